@@ -1,0 +1,43 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+#include "wavekit/config.hpp"
+
+namespace wavekit {
+
+// Stands outside the back end's namespace, so that any unit can catch what another throws.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace wavekit
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <class Part>
+void append_text(std::string& text, const Part& part) {
+  if constexpr (std::is_arithmetic_v<Part>) {
+    text += std::to_string(part);
+  } else {
+    text += part;
+  }
+}
+
+template <class... Parts>
+std::string join_text(const Parts&... parts) {
+  std::string text;
+  (append_text(text, parts), ...);
+  return text;
+}
+
+// Throws "operation: parts...". The parts are strings and numbers.
+template <class... Parts>
+[[noreturn]] void fail(const char* operation, Parts... parts) {
+  throw Error(join_text(operation, ": ", parts...));
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

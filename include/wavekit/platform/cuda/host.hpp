@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+
+#include "wavekit/platform/gpu/host.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+inline constexpr const char* kBackendName = "CUDA";
+
+namespace platform {
+
+inline constexpr int kFirstClusterArchitecture = 900;
+inline constexpr int kPortableClusterSize = 8;
+
+// Code compiled for an older GPU runs on a newer one, but without its features.
+inline int architecture_in_use(int device_architecture) {
+  int newest = 0;
+  for (const int compiled : {__CUDA_ARCH_LIST__}) {
+    if (compiled <= device_architecture && compiled > newest) newest = compiled;
+  }
+  return newest;
+}
+
+inline DeviceProperties query_device(int ordinal) {
+  cudaDeviceProp native{};
+  check(cudaGetDeviceProperties(&native, ordinal), "querying GPU ", ordinal);
+  DeviceProperties device = common_properties(native);
+  device.shared_bytes_per_block = static_cast<int>(native.sharedMemPerBlockOptin);
+  device.shared_bytes_per_multiprocessor = static_cast<int>(native.sharedMemPerMultiprocessor);
+  device.max_grid_threads = INT64_MAX;
+  if (architecture_in_use(100 * native.major + 10 * native.minor) >= kFirstClusterArchitecture) {
+    device.overlaps_launches = true;
+    // Only the whole data-centre parts have groups of multiprocessors that fit the largest clusters.
+    const bool large_groups = native.major <= 10 && native.multiProcessorCount >= 100;
+    if (native.clusterLaunch != 0) {
+      device.max_cluster_size = large_groups ? kMaxClusterSize : kPortableClusterSize;
+    }
+  }
+  return device;
+}
+
+// __grid_constant__ lets a kernel index its arguments' arrays without copying them to the stack.
+template <class Kernel, class... Args>
+__global__ void __launch_bounds__(kMaxThreadsOf<Kernel>, kMinBlocksOf<Kernel>)
+    kernel_entry(const __grid_constant__ Kernel kernel, const __grid_constant__ Args... args) {
+  kernel(args...);
+}
+
+inline void prepare_kernel(const void* entry, const DeviceProperties& device, const Launch& launch) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
+  if ((launch.cluster > 1 || launch.early_start) &&
+      10 * attributes.ptxVersion < kFirstClusterArchitecture) {
+    detail::fail("launch", "this kernel was compiled for sm_", attributes.ptxVersion,
+                 " and its Context for sm_90 or later: give every unit the same architectures");
+  }
+  const int dynamic_bytes =
+      device.shared_bytes_per_block - static_cast<int>(attributes.sharedSizeBytes);
+  check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, dynamic_bytes),
+        "raising a kernel's shared memory");
+  if (launch.cluster > 1) {
+    check(cudaFuncSetAttribute(entry, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+          "allowing large clusters");
+  }
+}
+
+inline void launch_erased(StreamHandle stream, const void* entry, const Launch& launch,
+                          void** parameters) {
+  cudaLaunchAttribute attributes[2] = {};
+  cudaLaunchConfig_t config{dim3(launch.grid), dim3(launch.block), launch.shared_bytes,
+                            stream,            attributes,         0};
+  if (launch.cluster > 1) {
+    cudaLaunchAttribute& attribute = attributes[config.numAttrs++];
+    attribute.id = cudaLaunchAttributeClusterDimension;
+    attribute.val.clusterDim = {launch.cluster, 1, 1};
+  }
+  if (launch.early_start) {
+    cudaLaunchAttribute& attribute = attributes[config.numAttrs++];
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+  }
+  check(cudaLaunchKernelExC(&config, entry, parameters), "launching a kernel");
+}
+
+template <class... Parameters>
+void launch_kernel(StreamHandle stream, void (*entry)(Parameters...), const Launch& launch,
+                   const Parameters&... parameters) {
+  void* addresses[] = {const_cast<Parameters*>(&parameters)...};
+  launch_erased(stream, reinterpret_cast<const void*>(entry), launch, addresses);
+}
+
+}  // namespace platform
+}  // namespace wavekit::inline WAVEKIT_ABI

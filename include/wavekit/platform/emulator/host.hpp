@@ -1,0 +1,141 @@
+// Work runs at once on the calling thread, unless its stream is being captured.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "wavekit/platform/emulator/machine.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+inline constexpr const char* kBackendName = "emulator";
+
+namespace emulator {
+
+using Graph = std::vector<std::function<void()>>;
+
+struct Stream {
+  bool capturing = false;
+  Graph captured;
+};
+
+inline void submit(Stream* stream, std::function<void()> work) {
+  if (stream != nullptr && stream->capturing) {
+    stream->captured.push_back(std::move(work));
+  } else {
+    work();
+  }
+}
+
+// Checks the launch again because a Context's view of the device can be out of date.
+inline void launch_grid(Stream* stream, const platform::Launch& launch,
+                        std::function<void()> thread) {
+  const DeviceProperties device = device_properties();
+  if (std::cmp_greater(launch.cluster, device.max_cluster_size) ||
+      std::cmp_greater(launch.shared_bytes, device.shared_bytes_per_block)) {
+    detail::fail("emulator", "the launch exceeds the limits of the ", device.name);
+  }
+  submit(stream, [launch, thread = std::move(thread)]() mutable {
+    const auto call = [](void* function) { (*static_cast<std::function<void()>*>(function))(); };
+    Machine::Get().Run(launch, call, &thread);
+  });
+}
+
+}  // namespace emulator
+
+using StreamHandle = emulator::Stream*;
+
+namespace platform {
+
+inline constexpr bool kHasBackend = true;
+inline constexpr std::align_val_t kAllocationAlignment{256};
+using EventHandle = std::chrono::steady_clock::time_point*;
+using GraphHandle = emulator::Graph*;
+
+inline int current_device() { return 0; }
+inline bool try_set_device(int device) noexcept { return device == 0; }
+
+inline DeviceProperties query_device(int device) {
+  if (device != 0) detail::fail("emulator", "there is no device ", device);
+  return emulator::device_properties();
+}
+
+inline void* allocate(std::size_t bytes) {
+  void* memory = ::operator new(bytes, kAllocationAlignment, std::nothrow);
+  if (memory == nullptr) detail::fail("emulator", "allocating ", bytes, " bytes failed");
+  return std::memset(memory, emulator::kPoisonByte, bytes);
+}
+
+inline void deallocate(void* memory) noexcept { ::operator delete(memory, kAllocationAlignment); }
+inline void* allocate_on(StreamHandle /*stream*/, std::size_t bytes) { return allocate(bytes); }
+inline void deallocate_on(StreamHandle /*stream*/, void* memory) noexcept { deallocate(memory); }
+
+inline void copy_bytes(StreamHandle stream, void* to, const void* from, std::size_t bytes) {
+  emulator::submit(stream, [=] { std::memcpy(to, from, bytes); });
+}
+
+inline void fill_bytes(StreamHandle stream, void* to, int byte, std::size_t bytes) {
+  emulator::submit(stream, [=] { std::memset(to, byte, bytes); });
+}
+
+inline StreamHandle create_stream() { return new emulator::Stream; }
+inline void destroy_stream(StreamHandle stream) noexcept { delete stream; }
+inline bool is_capturing(StreamHandle stream) { return stream != nullptr && stream->capturing; }
+
+inline void synchronize(StreamHandle stream) {
+  if (is_capturing(stream)) detail::fail("emulator", "a stream can't be waited for in a capture");
+}
+
+inline EventHandle create_event(bool /*timed*/) { return new std::chrono::steady_clock::time_point; }
+inline void destroy_event(EventHandle event) noexcept { delete event; }
+inline void wait_for_event(StreamHandle /*stream*/, EventHandle /*event*/) {}
+
+inline bool try_record_event(EventHandle event, StreamHandle /*stream*/) noexcept {
+  *event = std::chrono::steady_clock::now();
+  return true;
+}
+
+inline float elapsed_milliseconds(EventHandle start, EventHandle stop) {
+  return std::chrono::duration<float, std::milli>(*stop - *start).count();
+}
+
+inline void begin_capture(StreamHandle stream) {
+  if (stream == nullptr) detail::fail("emulator", "the default stream can't be captured");
+  stream->capturing = true;
+}
+
+inline GraphHandle end_capture(StreamHandle stream) {
+  stream->capturing = false;
+  return new emulator::Graph(std::exchange(stream->captured, {}));
+}
+
+inline void launch_graph(GraphHandle graph, StreamHandle stream) {
+  for (const auto& work : *graph) emulator::submit(stream, work);
+}
+
+inline void destroy_graph(GraphHandle graph) noexcept { delete graph; }
+
+struct OutsideCapture {};
+
+// Arguments are shared by reference: the threads can't change them, and some are large.
+template <class Kernel, class... Args>
+void kernel_entry(const Kernel& kernel, const Args&... args) {
+  kernel(args...);
+}
+
+inline void prepare_kernel(const void* /*entry*/, const DeviceProperties& /*device*/,
+                           const Launch& /*launch*/) {}
+
+template <class... Parameters>
+void launch_kernel(StreamHandle stream, void (*entry)(const Parameters&...), const Launch& launch,
+                   const Parameters&... parameters) {
+  emulator::launch_grid(stream, launch, [=] { entry(parameters...); });
+}
+
+}  // namespace platform
+}  // namespace wavekit::inline WAVEKIT_ABI

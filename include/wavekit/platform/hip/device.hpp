@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "wavekit/platform/gpu/device.hpp"
+#include "wavekit/platform/gpu/no_clusters.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+// HIP runs gfx9 with 64 lanes and everything later with 32. The host pass never uses the value.
+#if defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX9__)
+inline constexpr int kWaveSize = 32;
+#else
+inline constexpr int kWaveSize = 64;
+#endif
+using LaneMask = std::conditional_t<kWaveSize == 64, std::uint64_t, std::uint32_t>;
+
+// Lanes run in step, so only the compiler and the memory counters need telling.
+WAVEKIT_DEVICE void wave_sync() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+WAVEKIT_DEVICE LaneMask wave_ballot(bool predicate) {
+  return static_cast<LaneMask>(__ballot(predicate));
+}
+
+namespace platform {
+
+WAVEKIT_DEVICE std::uint32_t shuffle(std::uint32_t word, int lane) {
+  return __shfl(word, lane, kWaveSize);
+}
+
+WAVEKIT_DEVICE std::uint32_t shuffle_xor(std::uint32_t word, int mask) {
+  return __shfl_xor(word, mask, kWaveSize);
+}
+
+inline constexpr bool kHasWaveReduce = false;
+__device__ std::uint32_t reduce_add(std::uint32_t word);
+__device__ std::uint32_t reduce_max(std::uint32_t word);
+__device__ std::uint32_t reduce_min(std::uint32_t word);
+
+}  // namespace platform
+}  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "wavekit/core/math.hpp"
+#include "wavekit/core/scalar_option.hpp"
+#include "wavekit/platform/host.hpp"
+#include "wavekit/runtime/allocator.hpp"
+#include "wavekit/runtime/scratch.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+// Less of the device than it has: to share it, or to try the plans that a smaller GPU would get.
+struct DeviceLimits {
+  AnyInteger multiprocessors = INT32_MAX;
+  AnyInteger shared_bytes_per_block = INT32_MAX;  // no lower than 64 KiB, which every GPU has
+  AnyInteger max_cluster_size = kMaxClusterSize;
+};
+
+struct ContextOptions {
+  AnyInteger device = -1;             // the stream's device; by default the current one
+  Allocator* allocator = nullptr;  // must outlive the context
+  DeviceLimits limits = {};
+};
+
+// A stream, its device and their scratch memory. One host thread uses it at a time.
+class Context {
+ public:
+  Context() : Context(nullptr) {}
+
+  explicit Context(StreamHandle stream, const ContextOptions& options = {})
+      : stream_(stream),
+        ordinal_(options.device < 0 ? platform::current_device()
+                                    : static_cast<int>(options.device)),
+        whole_device_(platform::query_device(ordinal_)),
+        device_(Limit(whole_device_, options.limits)),
+        scratch_(ordinal_, options.allocator) {}
+
+  StreamHandle Stream() const { return stream_; }
+  int DeviceOrdinal() const { return ordinal_; }
+  const DeviceProperties& Device() const { return device_; }
+
+  // Waits for the calls so far, and throws if one failed on the device.
+  void Synchronize() const {
+    const detail::OnDevice on_device{ordinal_};
+    platform::synchronize(stream_);
+  }
+
+  // The most scratch memory that a call has needed, or that was reserved.
+  std::size_t ScratchBytes() const { return scratch_.Bytes(); }
+  void ReserveScratch(std::size_t bytes) { BorrowScratch(bytes); }
+  detail::Scratch BorrowScratch(std::size_t bytes) { return scratch_.Borrow(bytes, stream_); }
+
+  // Readies a kernel for this kind of launch, the first time.
+  void PrepareKernel(const void* entry, const platform::Launch& launch) {
+    const Prepared wanted{entry, launch.cluster > 1, launch.early_start};
+    for (const Prepared& prepared : prepared_) {
+      if (prepared == wanted) return;
+    }
+    platform::prepare_kernel(entry, whole_device_, launch);
+    prepared_.push_back(wanted);
+  }
+
+ private:
+  struct Prepared {
+    bool operator==(const Prepared&) const = default;
+
+    const void* entry;
+    bool clustered;
+    bool early_start;
+  };
+
+  static DeviceProperties Limit(DeviceProperties device, const DeviceLimits& limits) {
+    const auto lower = [](int& value, std::int64_t limit, std::int64_t least) {
+      value = static_cast<int>(math::min(std::int64_t{value}, math::max(limit, least)));
+    };
+    lower(device.multiprocessors, limits.multiprocessors, 1);
+    lower(device.shared_bytes_per_block, limits.shared_bytes_per_block, 65536);
+    lower(device.max_cluster_size, limits.max_cluster_size, 1);
+    return device;
+  }
+
+  StreamHandle stream_;
+  int ordinal_;
+  DeviceProperties whole_device_;
+  DeviceProperties device_;
+  detail::ScratchPool scratch_;
+  std::vector<Prepared> prepared_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI

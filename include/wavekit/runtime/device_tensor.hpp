@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+#include "wavekit/runtime/context.hpp"
+#include "wavekit/runtime/handles.hpp"
+#include "wavekit/tensor/tensor_view.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+// A packed tensor that owns its device memory. It starts out undefined. Its copies to and from the
+// host follow the work on its context's stream, and have ended when they return.
+template <class T, int Rank>
+class DeviceTensor {
+  static_assert(Rank >= 0 && std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
+                "A DeviceTensor has a rank of 0 or more and writable, trivially copyable elements.");
+
+ public:
+  explicit DeviceTensor(const Context& ctx)
+    requires(Rank == 0)
+      : DeviceTensor(ctx, StridedLayout<0>{}) {}
+
+  template <int Count>
+  DeviceTensor(const Context& ctx, const detail::Extent (&lengths)[Count])
+      : DeviceTensor(ctx, make_tensor_view(static_cast<T*>(nullptr), lengths).GetDescriptor()) {
+    static_assert(Count == Rank, "A DeviceTensor takes one length for each axis.");
+  }
+
+  T* Data() { return static_cast<T*>(memory_.Get()); }
+  const T* Data() const { return static_cast<const T*>(memory_.Get()); }
+  auto View() { return make_tensor_view(Data(), layout_); }
+  auto View() const { return make_tensor_view(Data(), layout_); }
+  long_index_t Length(int axis) const { return layout_.lengths[axis]; }
+  std::size_t Size() const { return static_cast<std::size_t>(layout_.ElementCount()); }
+
+  // The range is contiguous, such as a std::vector or a std::span, and has Size() elements.
+  template <class Range>
+  void CopyFrom(const Range& host) {
+    Copy<T>(Data(), std::data(host), std::size(host));
+  }
+
+  template <class Range>
+  void CopyTo(Range&& host) const {
+    Copy<T>(std::data(host), Data(), std::size(host));
+  }
+
+  std::vector<T> ToVector() const {
+    if constexpr (std::is_same_v<T, bool>) {
+      std::vector<unsigned char> bytes(Size());
+      Copy<void>(bytes.data(), Data(), Size());
+      return {bytes.begin(), bytes.end()};
+    } else {
+      std::vector<T> host(Size());
+      CopyTo(host);
+      return host;
+    }
+  }
+
+ private:
+  DeviceTensor(const Context& ctx, const StridedLayout<Rank>& layout)
+      : layout_(layout), stream_(ctx.Stream()), device_(ctx.DeviceOrdinal()) {
+    long_index_t bytes = sizeof(T);
+    for (int axis = 0; axis < layout.rank; ++axis) {
+      const long_index_t length = layout.lengths[axis];
+      if (length < 0 || (length > 0 && bytes > INT64_MAX / length)) {
+        detail::fail("DeviceTensor", "length ", length, " (axis ", axis,
+                     ") is negative or makes the size overflow");
+      }
+      bytes *= length;
+    }
+    const detail::OnDevice on_device{device_};
+    if (bytes > 0) memory_ = Memory{platform::allocate(static_cast<std::size_t>(bytes))};
+  }
+
+  template <class Element>
+  void Copy(Element* to, const Element* from, std::size_t host_size) const {
+    if (host_size != Size()) {
+      detail::fail("DeviceTensor", "the host range has ", host_size, " elements and the tensor ",
+                   Size());
+    }
+    if (host_size == 0) return;
+    const detail::OnDevice on_device{device_};
+    platform::copy_bytes(stream_, to, from, host_size * sizeof(T));
+    platform::synchronize(stream_);
+  }
+
+  using Memory = detail::Owner<void*, platform::deallocate>;
+
+  StridedLayout<Rank> layout_;
+  StreamHandle stream_;
+  int device_;
+  Memory memory_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "wavekit/runtime/context.hpp"
+#include "wavekit/runtime/handles.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+// The calls that a function makes on a context, captured for replay. The context needs a stream
+// of its own, and must outlive the graph's launches.
+class Graph {
+ public:
+  template <class Calls>
+  Graph(const Context& ctx, Calls&& calls) : stream_(ctx.Stream()) {
+    platform::begin_capture(stream_);
+    try {
+      calls();
+    } catch (...) {
+      platform::destroy_graph(platform::end_capture(stream_));
+      throw;
+    }
+    graph_ = OwnedGraph{platform::end_capture(stream_)};
+  }
+
+  void Launch() const { platform::launch_graph(graph_.Get(), stream_); }
+
+ private:
+  using OwnedGraph = detail::Owner<platform::GraphHandle, platform::destroy_graph>;
+
+  StreamHandle stream_;
+  OwnedGraph graph_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI
