@@ -1,0 +1,136 @@
+// A few elements that are loaded, stored and held together.
+#pragma once
+
+#include <type_traits>
+
+#include "wavekit/config.hpp"
+#include "wavekit/core/bit_cast.hpp"
+#include "wavekit/core/math.hpp"
+#include "wavekit/core/number.hpp"
+#include "wavekit/numeric/element.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+// Elements narrower than 32 bits are kept in 32-bit words, so that they share registers.
+// A pointer to suitably aligned elements of any type may be read or written as a Vector.
+// Like a built-in type, it is uninitialised unless written `Vector<T, N> v{}`.
+template <class T, index_t N>
+struct __attribute__((may_alias)) Vector {
+  static_assert(math::is_power_of_two(N), "A Vector's size must be a power of two.");
+
+  using value_type = T;
+  static constexpr index_t kSize = N;
+  static constexpr bool kIsPacked = sizeof(T) < 4;
+  using Word = std::conditional_t<kIsPacked, unsigned_of_size_t<math::min(sizeof(T) * N, 4U)>, T>;
+  static constexpr index_t kPerWord = sizeof(Word) / sizeof(T);
+
+  alignas(math::min(sizeof(T) * N, 16U)) Word words[N / kPerWord];
+
+  // Stands for one element of a word.
+  class Reference {
+   public:
+    using value_type = T;
+
+    WAVEKIT_HOST_DEVICE constexpr Reference(Vector& vector, index_t i) : vector_(&vector), i_(i) {}
+    constexpr Reference(const Reference&) = default;
+
+    WAVEKIT_HOST_DEVICE constexpr operator T() const { return (*vector_)[i_]; }
+    WAVEKIT_HOST_DEVICE constexpr Reference& operator=(T x) {
+      vector_->Set(i_, x);
+      return *this;
+    }
+    WAVEKIT_HOST_DEVICE constexpr Reference& operator=(
+        const Reference& other) {  // NOLINT(*-self-assignment)
+      vector_->Set(i_, other);
+      return *this;
+    }
+    WAVEKIT_HOST_DEVICE constexpr Reference& operator+=(compute_type_t<T> x) {
+      return *this = static_cast<T>((*vector_)[i_] + x);
+    }
+    WAVEKIT_HOST_DEVICE constexpr Reference& operator-=(compute_type_t<T> x) {
+      return *this = static_cast<T>((*vector_)[i_] - x);
+    }
+    WAVEKIT_HOST_DEVICE constexpr Reference& operator*=(compute_type_t<T> x) {
+      return *this = static_cast<T>((*vector_)[i_] * x);
+    }
+    WAVEKIT_HOST_DEVICE constexpr Reference& operator/=(compute_type_t<T> x) {
+      return *this = static_cast<T>((*vector_)[i_] / x);
+    }
+
+   private:
+    Vector* vector_;
+    index_t i_;
+  };
+
+  Vector() = default;
+
+  template <class... Xs>
+    requires(1 + sizeof...(Xs) == N && (std::is_convertible_v<Xs, T> && ...))
+  WAVEKIT_HOST_DEVICE constexpr explicit(N == 1) Vector(T first, Xs... values) : words{} {
+    index_t i = 0;
+    Set(i++, first);
+    (Set(i++, static_cast<T>(values)), ...);
+  }
+
+  WAVEKIT_HOST_DEVICE static constexpr Vector Filled(T x) {
+    Vector filled{};
+    WAVEKIT_UNROLL
+    for (index_t i = 0; i < N; ++i) filled.Set(i, x);
+    return filled;
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr T operator[](index_t i) const {
+    if constexpr (kIsPacked) {
+      return bit_cast<T>(
+          static_cast<unsigned_of_size_t<sizeof(T)>>(words[i / kPerWord] >> Shift(i)));
+    } else {
+      return words[i];
+    }
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr decltype(auto) operator()(index_t i) {
+    if constexpr (kIsPacked) {
+      return Reference(*this, i);
+    } else {
+      return (words[i]);
+    }
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr void Set(index_t i, T x) {
+    if constexpr (kIsPacked) {
+      constexpr unsigned kMask = (1U << (8 * sizeof(T))) - 1;
+      const unsigned bits = bit_cast<unsigned_of_size_t<sizeof(T)>>(x);
+      words[i / kPerWord] =
+          static_cast<Word>((words[i / kPerWord] & ~(kMask << Shift(i))) | (bits << Shift(i)));
+    } else {
+      words[i] = x;
+    }
+  }
+
+ private:
+  WAVEKIT_HOST_DEVICE static constexpr index_t Shift(index_t i) {
+    return i % kPerWord * 8 * index_t{sizeof(T)};
+  }
+};
+
+// Vectors are passed by value, so that one in memory is read with a single access.
+#define WAVEKIT_VECTOR_OPERATOR(op)                                                                \
+  template <class T, index_t N>                                                                    \
+  WAVEKIT_HOST_DEVICE constexpr Vector<T, N> operator op(Vector<T, N> x, Vector<T, N> y) {         \
+    Vector<T, N> result{};                                                                         \
+    WAVEKIT_UNROLL                                                                                 \
+    for (index_t i = 0; i < N; ++i) result.Set(i, static_cast<T>(x[i] op y[i]));                   \
+    return result;                                                                                 \
+  }                                                                                                \
+  template <class T, index_t N>                                                                    \
+  WAVEKIT_HOST_DEVICE constexpr Vector<T, N>& operator op## = (Vector<T, N> & x, Vector<T, N> y) { \
+    return x = x op y;                                                                             \
+  }
+
+WAVEKIT_VECTOR_OPERATOR(+)
+WAVEKIT_VECTOR_OPERATOR(-)
+WAVEKIT_VECTOR_OPERATOR(*)
+WAVEKIT_VECTOR_OPERATOR(/)
+#undef WAVEKIT_VECTOR_OPERATOR
+
+}  // namespace wavekit::inline WAVEKIT_ABI
