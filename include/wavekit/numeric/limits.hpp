@@ -7,6 +7,7 @@
 #include "wavekit/core/bit_cast.hpp"
 #include "wavekit/numeric/element.hpp"
 #include "wavekit/numeric/float_format.hpp"
+#include "wavekit/numeric/scaled_double.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
@@ -69,6 +70,19 @@ struct NumericLimits<T> {
   WAVEKIT_HOST_DEVICE static constexpr T NegativeInfinity() { return Lowest(); }
   WAVEKIT_HOST_DEVICE static constexpr T QuietNaN() { return T{}; }
   WAVEKIT_HOST_DEVICE static constexpr T Epsilon() { return T{}; }
+};
+
+template <>
+struct NumericLimits<ScaledDouble> {
+  static constexpr bool kHasInfinity = true;
+
+  WAVEKIT_HOST_DEVICE static constexpr ScaledDouble Infinity() {
+    return NumericLimits<double>::Infinity();
+  }
+  WAVEKIT_HOST_DEVICE static constexpr ScaledDouble NegativeInfinity() { return -Infinity(); }
+  WAVEKIT_HOST_DEVICE static constexpr ScaledDouble QuietNaN() {
+    return NumericLimits<double>::QuietNaN();
+  }
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI

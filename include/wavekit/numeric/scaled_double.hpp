@@ -10,27 +10,6 @@
 
 namespace wavekit::inline WAVEKIT_ABI {
 
-namespace detail {
-
-template <class T>
-WAVEKIT_HOST_DEVICE constexpr T square_root(T x) {
-  if (__builtin_is_constant_evaluated()) {
-    if (x < 0) return bit_cast<T>(+FormatOf<T>::kNan);
-    if (!(x > 0) || x == x / 2) return x;
-    // Newton's method, which descends until it has converged.
-    double root = x > 1 ? x : 1;
-    while ((root + (x / root)) / 2 < root) root = (root + (x / root)) / 2;
-    return static_cast<T>(root);
-  }
-  if constexpr (sizeof(T) == sizeof(float)) {
-    return __builtin_sqrtf(x);
-  } else {
-    return __builtin_sqrt(x);
-  }
-}
-
-}  // namespace detail
-
 // significand * 2^exponent. It rounds like a double, but doesn't overflow or underflow.
 class ScaledDouble {
  public:
@@ -60,11 +39,6 @@ class ScaledDouble {
     // Only the second of the two steps can round.
     const std::int64_t exponent = math::min(math::max(exponent_, -2000), 2000);
     return significand_ * PowerOfTwo(exponent / 2) * PowerOfTwo(exponent - (exponent / 2));
-  }
-
-  WAVEKIT_HOST_DEVICE constexpr ScaledDouble Sqrt() const {
-    const std::int64_t odd = exponent_ & 1;
-    return {detail::square_root(significand_ * PowerOfTwo(odd)), (exponent_ - odd) / 2};
   }
 
   WAVEKIT_HOST_DEVICE constexpr ScaledDouble operator-() const {

@@ -99,4 +99,18 @@ WAVEKIT_HOST_DEVICE constexpr Vector<Y, N> type_convert(Vector<X, N> x,
   }
 }
 
+namespace detail {
+
+// x as a T. If T is a vector and x isn't one, every lane gets it.
+template <class T, class X>
+WAVEKIT_HOST_DEVICE constexpr T fill_with(X x) {
+  if constexpr (!std::is_same_v<T, X> && requires { &T::Filled; }) {
+    return T::Filled(type_convert<typename T::value_type>(x));
+  } else {
+    return type_convert<T>(x);
+  }
+}
+
+}  // namespace detail
+
 }  // namespace wavekit::inline WAVEKIT_ABI
