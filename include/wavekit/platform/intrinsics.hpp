@@ -117,7 +117,7 @@ inline constexpr bool kHasPairedExtremes = true;
 template <bool Bfloat, bool Max, bool PropagateNan>
 WAVEKIT_DEVICE std::uint32_t paired_extreme(std::uint32_t a, std::uint32_t b) {
   std::uint32_t y;
-#define WAVEKIT_PAIRED(bfloat, max, nan, instruction)                 \
+#define WAVEKIT_PAIRED(bfloat, max, nan, instruction)                  \
   if constexpr (Bfloat == bfloat && Max == max && PropagateNan == nan) \
   asm(instruction " %0, %1, %2;" : "=r"(y) : "r"(a), "r"(b))
   WAVEKIT_PAIRED(false, false, false, "min.f16x2");

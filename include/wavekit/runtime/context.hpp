@@ -19,7 +19,7 @@ struct DeviceLimits {
 };
 
 struct ContextOptions {
-  AnyInteger device = -1;             // the stream's device; by default the current one
+  AnyInteger device = -1;          // the stream's device; by default the current one
   Allocator* allocator = nullptr;  // must outlive the context
   DeviceLimits limits = {};
 };

@@ -14,17 +14,18 @@ namespace wavekit::inline WAVEKIT_ABI {
 // host follow the work on its context's stream, and have ended when they return.
 template <class T, int Rank>
 class DeviceTensor {
-  static_assert(Rank >= 0 && std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
-                "A DeviceTensor has a rank of 0 or more and writable, trivially copyable elements.");
+  static_assert(
+      Rank >= 0 && std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
+      "A DeviceTensor has a rank of 0 or more and writable, trivially copyable elements.");
 
  public:
   explicit DeviceTensor(const Context& ctx)
     requires(Rank == 0)
-      : DeviceTensor(ctx, StridedLayout<0>{}) {}
+      : DeviceTensor(StridedLayout<0>{}, ctx) {}
 
   template <int Count>
   DeviceTensor(const Context& ctx, const detail::Extent (&lengths)[Count])
-      : DeviceTensor(ctx, make_tensor_view(static_cast<T*>(nullptr), lengths).GetDescriptor()) {
+      : DeviceTensor(make_tensor_view(static_cast<T*>(nullptr), lengths).GetDescriptor(), ctx) {
     static_assert(Count == Rank, "A DeviceTensor takes one length for each axis.");
   }
 
@@ -59,7 +60,7 @@ class DeviceTensor {
   }
 
  private:
-  DeviceTensor(const Context& ctx, const StridedLayout<Rank>& layout)
+  DeviceTensor(const StridedLayout<Rank>& layout, const Context& ctx)
       : layout_(layout), stream_(ctx.Stream()), device_(ctx.DeviceOrdinal()) {
     long_index_t bytes = sizeof(T);
     for (int axis = 0; axis < layout.rank; ++axis) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "wavekit/core/error.hpp"
 #include "wavekit/core/scalar_option.hpp"
@@ -21,6 +22,25 @@ struct LaunchConfig {
 };
 
 namespace detail {
+
+template <std::size_t Position, class T>
+struct Argument {
+  T value;
+};
+
+// A kernel and its arguments as one parameter.
+template <class Kernel, class Positions, class... Args>
+struct KernelCall;
+
+template <class Kernel, std::size_t... Positions, class... Args>
+struct KernelCall<Kernel, std::index_sequence<Positions...>, Args...>
+    : Argument<Positions, Args>... {
+  WAVEKIT_DEVICE void operator()() const {
+    kernel(static_cast<const Argument<Positions, Args>&>(*this).value...);
+  }
+
+  Kernel kernel;
+};
 
 inline platform::Launch checked_launch(const DeviceProperties& device, const LaunchConfig& config,
                                        int max_threads) {
@@ -59,9 +79,9 @@ void launch(Context& ctx, const Kernel& kernel, const LaunchConfig& config, Args
       detail::checked_launch(ctx.Device(), config, platform::kMaxThreadsOf<Kernel>);
   if (checked.grid == 0) return;
   const detail::OnDevice on_device{ctx.DeviceOrdinal()};
-  const auto entry = platform::kernel_entry<Kernel, Args...>;
-  ctx.PrepareKernel(reinterpret_cast<const void*>(entry), checked);
-  platform::launch_kernel<Kernel, Args...>(ctx.Stream(), entry, checked, kernel, args...);
+  using Call = detail::KernelCall<Kernel, std::index_sequence_for<Args...>, Args...>;
+  ctx.PrepareKernel(reinterpret_cast<const void*>(&platform::kernel_entry<Kernel, Call>), checked);
+  platform::launch_kernel<Kernel>(ctx.Stream(), checked, Call{{args}..., kernel});
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI

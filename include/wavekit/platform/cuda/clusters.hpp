@@ -31,7 +31,9 @@ WAVEKIT_DEVICE T* cluster_shared(T* local, int rank) {
   return remote;
 }
 
-WAVEKIT_DEVICE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+WAVEKIT_DEVICE void wait_for_previous_kernel() {
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+}
 WAVEKIT_DEVICE void allow_next_kernel() { asm volatile("griddepcontrol.launch_dependents;"); }
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -32,7 +32,8 @@ inline DeviceProperties query_device(int ordinal) {
   device.max_grid_threads = INT64_MAX;
   if (architecture_in_use(100 * native.major + 10 * native.minor) >= kFirstClusterArchitecture) {
     device.overlaps_launches = true;
-    // Only the whole data-centre parts have groups of multiprocessors that fit the largest clusters.
+    // Only the whole data-centre parts have groups of multiprocessors that fit the largest
+    // clusters.
     const bool large_groups = native.major <= 10 && native.multiProcessorCount >= 100;
     if (native.clusterLaunch != 0) {
       device.max_cluster_size = large_groups ? kMaxClusterSize : kPortableClusterSize;
@@ -42,13 +43,14 @@ inline DeviceProperties query_device(int ordinal) {
 }
 
 // __grid_constant__ lets a kernel index its arguments' arrays without copying them to the stack.
-template <class Kernel, class... Args>
+template <class Kernel, class Call>
 __global__ void __launch_bounds__(kMaxThreadsOf<Kernel>, kMinBlocksOf<Kernel>)
-    kernel_entry(const __grid_constant__ Kernel kernel, const __grid_constant__ Args... args) {
-  kernel(args...);
+    kernel_entry(const __grid_constant__ Call call) {
+  call();
 }
 
-inline void prepare_kernel(const void* entry, const DeviceProperties& device, const Launch& launch) {
+inline void prepare_kernel(const void* entry, const DeviceProperties& device,
+                           const Launch& launch) {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
   if ((launch.cluster > 1 || launch.early_start) &&
@@ -67,10 +69,10 @@ inline void prepare_kernel(const void* entry, const DeviceProperties& device, co
 }
 
 inline void launch_erased(StreamHandle stream, const void* entry, const Launch& launch,
-                          void** parameters) {
+                          void* parameter) {
   cudaLaunchAttribute attributes[2] = {};
-  cudaLaunchConfig_t config{dim3(launch.grid), dim3(launch.block), launch.shared_bytes,
-                            stream,            attributes,         0};
+  cudaLaunchConfig_t config{
+      dim3(launch.grid), dim3(launch.block), launch.shared_bytes, stream, attributes, 0};
   if (launch.cluster > 1) {
     cudaLaunchAttribute& attribute = attributes[config.numAttrs++];
     attribute.id = cudaLaunchAttributeClusterDimension;
@@ -81,14 +83,13 @@ inline void launch_erased(StreamHandle stream, const void* entry, const Launch& 
     attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attribute.val.programmaticStreamSerializationAllowed = 1;
   }
-  check(cudaLaunchKernelExC(&config, entry, parameters), "launching a kernel");
+  check(cudaLaunchKernelExC(&config, entry, &parameter), "launching a kernel");
 }
 
-template <class... Parameters>
-void launch_kernel(StreamHandle stream, void (*entry)(Parameters...), const Launch& launch,
-                   const Parameters&... parameters) {
-  void* addresses[] = {const_cast<Parameters*>(&parameters)...};
-  launch_erased(stream, reinterpret_cast<const void*>(entry), launch, addresses);
+template <class Kernel, class Call>
+void launch_kernel(StreamHandle stream, const Launch& launch, const Call& call) {
+  launch_erased(stream, reinterpret_cast<const void*>(&kernel_entry<Kernel, Call>), launch,
+                const_cast<Call*>(&call));
 }
 
 }  // namespace platform

@@ -91,7 +91,9 @@ inline void synchronize(StreamHandle stream) {
   if (is_capturing(stream)) detail::fail("emulator", "a stream can't be waited for in a capture");
 }
 
-inline EventHandle create_event(bool /*timed*/) { return new std::chrono::steady_clock::time_point; }
+inline EventHandle create_event(bool /*timed*/) {
+  return new std::chrono::steady_clock::time_point;
+}
 inline void destroy_event(EventHandle event) noexcept { delete event; }
 inline void wait_for_event(StreamHandle /*stream*/, EventHandle /*event*/) {}
 
@@ -122,19 +124,18 @@ inline void destroy_graph(GraphHandle graph) noexcept { delete graph; }
 
 struct OutsideCapture {};
 
-// Arguments are shared by reference: the threads can't change them, and some are large.
-template <class Kernel, class... Args>
-void kernel_entry(const Kernel& kernel, const Args&... args) {
-  kernel(args...);
+// The threads share one copy of the arguments, which they can't change.
+template <class Kernel, class Call>
+void kernel_entry(const Call& call) {
+  call();
 }
 
 inline void prepare_kernel(const void* /*entry*/, const DeviceProperties& /*device*/,
                            const Launch& /*launch*/) {}
 
-template <class... Parameters>
-void launch_kernel(StreamHandle stream, void (*entry)(const Parameters&...), const Launch& launch,
-                   const Parameters&... parameters) {
-  emulator::launch_grid(stream, launch, [=] { entry(parameters...); });
+template <class Kernel, class Call>
+void launch_kernel(StreamHandle stream, const Launch& launch, const Call& call) {
+  emulator::launch_grid(stream, launch, [call] { kernel_entry<Kernel>(call); });
 }
 
 }  // namespace platform

@@ -99,8 +99,8 @@ class Machine {
   void Arrive(Barrier& barrier, const CallSite& site) {
     if (barrier.arrived == 0) barrier.site = site;
     if (site.line != barrier.site.line) {
-      fault_ = detail::join_text("divergent barrier: threads wait at both ",
-                                 Describe(barrier.site), " and ", Describe(site));
+      fault_ = detail::join_text("divergent barrier: threads wait at both ", Describe(barrier.site),
+                                 " and ", Describe(site));
       fibers_.Abandon();
     }
     if (++barrier.arrived < barrier.expected) return;

@@ -18,23 +18,22 @@ inline DeviceProperties query_device(int ordinal) {
 }
 
 // kMinBlocks is left out: HIP's second bound counts waves, and a cap on registers risks spills.
-template <class Kernel, class... Args>
-__global__ void __launch_bounds__(kMaxThreadsOf<Kernel>)
-    kernel_entry(const Kernel kernel, const Args... args) {
-  kernel(args...);
+template <class Kernel, class Call>
+__global__ void __launch_bounds__(kMaxThreadsOf<Kernel>) kernel_entry(const Call call) {
+  call();
 }
 
 // A HIP kernel may use all of a block's shared memory without asking.
 inline void prepare_kernel(const void* /*entry*/, const DeviceProperties& /*device*/,
                            const Launch& /*launch*/) {}
 
-template <class... Parameters>
-void launch_kernel(StreamHandle stream, void (*entry)(Parameters...), const Launch& launch,
-                   const Parameters&... parameters) {
-  void* addresses[] = {const_cast<Parameters*>(&parameters)...};
-  check(hipLaunchKernel(reinterpret_cast<const void*>(entry), dim3(launch.grid), dim3(launch.block),
-                        addresses, launch.shared_bytes, stream),
-        "launching a kernel");
+template <class Kernel, class Call>
+void launch_kernel(StreamHandle stream, const Launch& launch, const Call& call) {
+  void* parameter = const_cast<Call*>(&call);
+  check(
+      hipLaunchKernel(reinterpret_cast<const void*>(&kernel_entry<Kernel, Call>), dim3(launch.grid),
+                      dim3(launch.block), &parameter, launch.shared_bytes, stream),
+      "launching a kernel");
 }
 
 }  // namespace platform

@@ -47,14 +47,13 @@ void destroy_graph(GraphHandle graph) noexcept;
 // While one lives, this thread may allocate and wait on streams that aren't being captured.
 struct OutsideCapture {};
 
-// The entry point that runs `kernel(args...)` on every thread.
-template <class Kernel, class... Args>
-void kernel_entry(Kernel kernel, Args... args);
+// The entry point that runs `call()` on every thread, with Kernel's launch bounds.
+template <class Kernel, class Call>
+void kernel_entry(Call call);
 // Lifts a kernel's default limits on shared memory and clusters, once for each device.
 void prepare_kernel(const void* entry, const DeviceProperties& device, const Launch& launch);
-template <class... Parameters>
-void launch_kernel(StreamHandle stream, void (*entry)(Parameters...), const Launch& launch,
-                   const Parameters&... parameters);
+template <class Kernel, class Call>
+void launch_kernel(StreamHandle stream, const Launch& launch, const Call& call);
 
 }  // namespace platform
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,0 +1,64 @@
+// Reductions across lanes and blocks, in a fixed order. Every thread gets the result.
+// An operator is called `op(accumulator, value)`, like reduce::Add.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "wavekit/collective/shuffle.hpp"
+#include "wavekit/functor/reduce_operator.hpp"
+#include "wavekit/platform/launch_config.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+// Within each aligned group of `lanes` lanes, a power of two. The whole wave calls it together.
+template <class T, class Op>
+WAVEKIT_DEVICE T lanes_reduce(T value, const Op& op, int lanes) {
+  WAVEKIT_UNROLL
+  for (int mask = 1; mask < kWaveSize; mask *= 2) {
+    if (mask < lanes) op(value, wave_shuffle_xor(value, mask));
+  }
+  return value;
+}
+
+template <class T, class Op>
+WAVEKIT_DEVICE T wave_reduce(T value, const Op& op) {
+  constexpr bool kIsWord = platform::kHasWaveReduce && std::is_same_v<T, std::uint32_t>;
+  constexpr bool kIsInt = platform::kHasWaveReduce && std::is_same_v<T, std::int32_t>;
+  if constexpr ((kIsWord || kIsInt) && std::is_same_v<Op, reduce::Add>) {
+    return static_cast<T>(platform::reduce_add(static_cast<std::uint32_t>(value)));
+  } else if constexpr (kIsWord && std::is_same_v<Op, reduce::Max>) {
+    return platform::reduce_max(value);
+  } else if constexpr (kIsWord && std::is_same_v<Op, reduce::Min>) {
+    return platform::reduce_min(value);
+  } else {
+    return lanes_reduce(value, op, kWaveSize);
+  }
+}
+
+// Shared memory for one block-wide exchange.
+template <class T>
+struct BlockScratch {
+  T per_wave[kMaxWavesPerBlock];
+};
+
+// Leaves other waves reading `scratch`: the caller passes a barrier before it is written again.
+template <class T, class Op>
+WAVEKIT_DEVICE T block_reduce_once(T value, const Op& op, const T& identity,
+                                   BlockScratch<T>& scratch) {
+  value = wave_reduce(value, op);
+  const int lane = get_lane_id();
+  if (lane == 0) scratch.per_wave[get_warp_local_1d_id()] = value;
+  block_sync_lds();
+  return wave_reduce(lane * kWaveSize < get_block_size() ? scratch.per_wave[lane] : identity, op);
+}
+
+// The block is whole waves. `scratch` is free again on return.
+template <class T, class Op>
+WAVEKIT_DEVICE T block_reduce(T value, const Op& op, const T& identity, BlockScratch<T>& scratch) {
+  value = block_reduce_once(value, op, identity, scratch);
+  block_sync_lds();
+  return value;
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI

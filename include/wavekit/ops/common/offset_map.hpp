@@ -1,0 +1,55 @@
+// From a row-major position over some Dimensions to the address in each of K tensors, on the
+// device.
+#pragma once
+
+#include "wavekit/core/fast_divisor.hpp"
+#include "wavekit/ops/common/dimensions.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <int K>
+using Offsets = Array<long_index_t, K>;
+
+// The usual single dimension costs one multiplication a tensor, and each further one a division.
+template <int K>
+class OffsetMap {
+ public:
+  OffsetMap() = default;
+
+  // No length may be 0.
+  explicit OffsetMap(const Dimensions<K>& dimensions) {
+    if (dimensions.Rank() > 0) outermost_strides_ = dimensions[0].strides;
+    for (int i = dimensions.Rank() - 1; i > 0; --i) {
+      inner_[inner_rank_++] = {FastDivisor{dimensions[i].length}, dimensions[i].strides};
+    }
+  }
+
+  WAVEKIT_HOST_DEVICE Offsets<K> operator()(long_index_t position) const {
+    Offsets<K> offsets{};
+    WAVEKIT_NO_UNROLL
+    for (int i = 0; i < inner_rank_; ++i) {
+      const long_index_t outer = inner_[i].length.Divide(position);
+      const long_index_t index = position - outer * inner_[i].length.Divisor();
+      WAVEKIT_UNROLL
+      for (int tensor = 0; tensor < K; ++tensor)
+        offsets[tensor] += index * inner_[i].strides[tensor];
+      position = outer;
+    }
+    WAVEKIT_UNROLL
+    for (int tensor = 0; tensor < K; ++tensor)
+      offsets[tensor] += position * outermost_strides_[tensor];
+    return offsets;
+  }
+
+ private:
+  struct Inner {
+    FastDivisor length;
+    Offsets<K> strides;
+  };
+
+  int inner_rank_ = 0;
+  Offsets<K> outermost_strides_ = {};
+  Array<Inner, kMaxRank - 1> inner_ = {};
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,40 @@
+// The canonical form of an operation along some axes: independent rows of elements.
+#pragma once
+
+#include "wavekit/ops/common/axes.hpp"
+#include "wavekit/ops/common/dimensions.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <int K>
+struct RowProblem {
+  constexpr long_index_t RowCount() const { return across.Count(); }
+  constexpr long_index_t RowLength() const { return along.Count(); }
+
+  Dimensions<K> across;  // from row to row
+  Dimensions<K> along;   // within a row
+};
+
+enum class RowOrder : bool { kAny, kRowMajor };
+
+// The layouts have the same rank, and the first gives the lengths and the order of the axes.
+// kRowMajor keeps the positions within a row as the caller counts them, for an index output.
+template <int K>
+constexpr RowProblem<K> make_row_problem(const Layout* const (&layouts)[K], AxisSet row_axes,
+                                         RowOrder order) {
+  RowProblem<K> problem;
+  for (int axis = 0; axis < layouts[0]->rank; ++axis) {
+    Dimension<K> dimension{layouts[0]->lengths[axis]};
+    for (int tensor = 0; tensor < K; ++tensor) {
+      dimension.strides[tensor] = layouts[tensor]->strides[axis];
+    }
+    (row_axes.Contains(axis) ? problem.along : problem.across).Append(dimension);
+  }
+  problem.across.SortBy(0);
+  problem.across.Merge();
+  if (order == RowOrder::kAny) problem.along.SortBy(0);
+  problem.along.Merge();
+  return problem;
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,186 @@
+// A pointer to device memory and the layout of a tensor there. Views own nothing.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+#include "wavekit/core/scalar_option.hpp"
+#include "wavekit/descriptor/tensor_descriptor.hpp"
+#include "wavekit/numeric/element.hpp"
+#include "wavekit/tensor/layout.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+namespace detail {
+
+template <class Desc>
+constexpr int rank_of() {
+  if constexpr (std::is_same_v<Desc, Layout>) {
+    return kDynamicRank;
+  } else if constexpr (kIsStridedLayout<Desc>) {
+    return Desc::kCapacity;
+  } else {
+    return Desc::GetNumOfDimension();
+  }
+}
+
+template <class T>
+using view_element_t =
+    std::conditional_t<std::is_const_v<T>, const element_type_t<T>, element_type_t<T>>;
+
+// A length or a stride in braces.
+struct Extent {
+  template <std::convertible_to<long_index_t> T>
+  constexpr Extent(T extent) : value(AnyInteger{extent}) {
+    static_assert(std::is_integral_v<T> || std::is_enum_v<T>,
+                  "Lengths and strides in braces are plain integers. For a Number, pass a "
+                  "descriptor: make_naive_tensor_descriptor_packed(make_tuple(...)).");
+  }
+
+  long_index_t value;
+};
+
+template <class Range>
+concept IntegerRange = requires(const Range& range) {
+  range.size();
+  requires std::integral<std::remove_cvref_t<decltype(*range.begin())>>;
+};
+
+template <class Range>
+int copy_extents(const Range& from, Array<long_index_t, kMaxRank>& to) {
+  if (from.size() > kMaxRank) {
+    fail("make_tensor_view", "rank ", from.size(), " exceeds the limit, ", kMaxRank);
+  }
+  int count = 0;
+  for (const auto extent : from) to[count++] = AnyInteger{extent};
+  return count;
+}
+
+}  // namespace detail
+
+// Desc is a StridedLayout or a tensor descriptor.
+template <class T, class Desc>
+class TensorView {
+ public:
+  using element_type = T;
+  using descriptor_type = Desc;
+  static constexpr int kRank = detail::rank_of<Desc>();
+
+  WAVEKIT_HOST_DEVICE constexpr TensorView(T* data, const Desc& desc) : data_(data), desc_(desc) {}
+
+  template <class Writable>
+    requires std::same_as<const Writable, T>
+  WAVEKIT_HOST_DEVICE constexpr TensorView(const TensorView<Writable, Desc>& view)
+      : TensorView(view.Data(), view.GetDescriptor()) {}
+
+  WAVEKIT_HOST_DEVICE constexpr T* Data() const { return data_; }
+  WAVEKIT_HOST_DEVICE constexpr const Desc& GetDescriptor() const { return desc_; }
+  WAVEKIT_HOST_DEVICE constexpr const TensorView& View() const { return *this; }
+
+  WAVEKIT_HOST_DEVICE constexpr int Rank() const {
+    if constexpr (kRank == kDynamicRank) {
+      return desc_.rank;
+    } else {
+      return kRank;
+    }
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr long_index_t Length(int axis) const {
+    if constexpr (detail::kIsStridedLayout<Desc>) {
+      return desc_.lengths[axis];
+    } else {
+      return LengthAmong(axis, std::make_integer_sequence<int, kRank>{});
+    }
+  }
+
+  // The element at an index, for a kernel. The index must be valid.
+  template <std::convertible_to<long_index_t>... Indices>
+    requires(kRank == kDynamicRank || sizeof...(Indices) == kRank)
+  WAVEKIT_HOST_DEVICE constexpr T& operator()(Indices... indices) const {
+    using Index = Array<long_index_t, sizeof...(Indices)>;
+    return data_[desc_.CalculateOffset(Index{static_cast<long_index_t>(indices)...})];
+  }
+
+ private:
+  template <int... Axes>
+  WAVEKIT_HOST_DEVICE constexpr long_index_t LengthAmong(
+      [[maybe_unused]] int axis, std::integer_sequence<int, Axes...> /*axes*/) const {
+    return (long_index_t{0} + ... +
+            (axis == Axes ? static_cast<long_index_t>(desc_.GetLength(Number<Axes>{})) : 0));
+  }
+
+  T* data_;
+  Desc desc_;
+};
+
+template <class T, class Desc>
+  requires(Descriptor<Desc> || detail::kIsStridedLayout<Desc>)
+WAVEKIT_HOST_DEVICE auto make_tensor_view(T* data, const Desc& desc) {
+  using Element = detail::view_element_t<T>;
+  return TensorView<Element, Desc>{reinterpret_cast<Element*>(data), desc};
+}
+
+template <class T>
+auto make_tensor_view(T* data) {
+  return make_tensor_view(data, StridedLayout<0>{});
+}
+
+template <class T, int Rank>
+auto make_tensor_view(T* data, const detail::Extent (&lengths)[Rank]) {
+  StridedLayout<Rank> layout;
+  for (int axis = 0; axis < Rank; ++axis) layout.lengths[axis] = lengths[axis].value;
+  layout.Pack();
+  return make_tensor_view(data, layout);
+}
+
+template <class T, int Rank, int StrideCount>
+auto make_tensor_view(T* data, const detail::Extent (&lengths)[Rank],
+                      const detail::Extent (&strides)[StrideCount]) {
+  static_assert(Rank == StrideCount, "A view has one stride for each length.");
+  StridedLayout<Rank> layout;
+  for (int axis = 0; axis < Rank; ++axis) {
+    layout.lengths[axis] = lengths[axis].value;
+    layout.strides[axis] = strides[axis].value;
+  }
+  return make_tensor_view(data, layout);
+}
+
+// Lengths in a range, such as a std::vector, give a view whose rank is a run-time value.
+template <class T, detail::IntegerRange Lengths>
+auto make_tensor_view(T* data, const Lengths& lengths) {
+  Layout layout;
+  layout.rank = detail::copy_extents(lengths, layout.lengths);
+  layout.Pack();
+  return make_tensor_view(data, layout);
+}
+
+template <class T, detail::IntegerRange Lengths, detail::IntegerRange Strides>
+auto make_tensor_view(T* data, const Lengths& lengths, const Strides& strides) {
+  Layout layout;
+  layout.rank = detail::copy_extents(lengths, layout.lengths);
+  if (detail::copy_extents(strides, layout.strides) != layout.rank) {
+    detail::fail("make_tensor_view", layout.rank, " lengths but ", strides.size(), " strides");
+  }
+  return make_tensor_view(data, layout);
+}
+
+// Anything shaped like a strided std::mdspan.
+template <class Span>
+  requires requires(const Span& span) {
+    Span::rank();
+    span.data_handle();
+    span.extent(0);
+  }
+auto make_tensor_view(const Span& span) {
+  constexpr int kRank = static_cast<int>(Span::rank());
+  StridedLayout<kRank> layout;
+  if constexpr (kRank > 0) {
+    for (int axis = 0; axis < kRank; ++axis) {
+      layout.lengths[axis] = AnyInteger{span.extent(axis)};
+      layout.strides[axis] = AnyInteger{span.stride(axis)};
+    }
+  }
+  return make_tensor_view(span.data_handle(), layout);
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI

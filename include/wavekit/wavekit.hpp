@@ -1,0 +1,9 @@
+// All of WaveKit. Each operation also has a header of its own, which compiles faster.
+#pragma once
+
+#include "wavekit/runtime/context.hpp"
+#include "wavekit/runtime/device_tensor.hpp"
+#include "wavekit/runtime/event.hpp"
+#include "wavekit/runtime/graph.hpp"
+#include "wavekit/runtime/launch.hpp"
+#include "wavekit/vocabulary.hpp"

@@ -1,0 +1,68 @@
+#include "wavekit/collective/reduce.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "support/guarded_tensor.hpp"
+#include "support/test_context.hpp"
+#include "support/values.hpp"
+#include "wavekit/collective/scan.hpp"
+#include "wavekit/runtime/launch.hpp"
+
+namespace wavekit_test {
+namespace {
+
+constexpr int kResults = 6;
+
+// Uses one scratch area again and again, which races unless each call leaves it free.
+template <class T>
+struct EveryCollective {
+  WAVEKIT_DEVICE void operator()(const T* in, T* out) const {
+    auto& scratch = *wk::shared_memory<wk::BlockScratch<T>>();
+    const T value = in[wk::get_thread_local_1d_id()];
+    out += kResults * wk::get_thread_local_1d_id();
+    out[0] = wk::block_reduce(value, wk::reduce::Add{}, T{0}, scratch);
+    out[1] = wk::block_reduce(value, wk::reduce::Max{}, T{0}, scratch);
+    const wk::PrefixSum<T> prefix = wk::block_prefix_sum(value, scratch);
+    out[2] = prefix.before;
+    out[3] = prefix.total;
+    out[4] = wk::block_reduce(value, wk::reduce::Min{}, wk::NumericLimits<T>::Max(), scratch);
+    out[5] = wk::lanes_reduce(value, wk::reduce::Add{}, 4);
+  }
+};
+
+template <class T>
+void check_collectives(wk::Context& ctx, int threads, double largest) {
+  const std::vector<T> values = random_values<T>(threads, threads, 1, largest);
+  const GuardedTensor<T> in{ctx, {{threads}}, values};
+  const GuardedTensor<T> out{ctx, {{threads, kResults}}};
+  wk::launch(ctx, EveryCollective<T>{},
+             {.block = threads, .shared_bytes = sizeof(wk::BlockScratch<T>)}, in.Data(),
+             out.Data());
+  const auto sum = [&](int begin, int end) {
+    return std::accumulate(values.begin() + begin, values.begin() + end, T{0});
+  };
+  std::vector<T> expected;
+  for (int thread = 0; thread < threads; ++thread) {
+    expected.insert(expected.end(),
+                    {sum(0, threads), std::ranges::max(values), sum(0, thread), sum(0, threads),
+                     std::ranges::min(values), sum(thread / 4 * 4, thread / 4 * 4 + 4)});
+  }
+  EXPECT_TRUE(same_bits(out.Get(), expected)) << threads << " threads";
+}
+
+TEST(BlockCollectives, MatchSerialSumsAndExtremes) {
+  on_each_kind_of_device([](wk::Context& ctx) {
+    for (const int threads : {64, 192, 1024}) {
+      check_collectives<std::uint32_t>(ctx, threads, 1e6);
+      check_collectives<std::int64_t>(ctx, threads, 1e15);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace wavekit_test
