@@ -1,0 +1,101 @@
+"""Case lists, and the tables of times that are keyed by them."""
+
+import argparse
+import csv
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+ELEMENT_BYTES = {
+    name: size
+    for size, names in {
+        1: "f8e4m3 f8e5m2 i8 u8",
+        2: "f16 bf16 i16 u16",
+        4: "f32 i32 u32",
+        8: "f64 i64 u64",
+    }.items()
+    for name in names.split()
+}
+
+
+class Case(NamedTuple):
+    op: str
+    dtype: str
+    shape: str
+    args: str
+    data: str
+
+    def __str__(self) -> str:
+        """The spelling that the benchmark programs take."""
+        return "/".join(self._replace(args=",".join(self.args.split())))
+
+    @property
+    def lengths(self) -> list[int]:
+        return [int(length) for length in self.shape.split("x")]
+
+    def text(self, key: str, default: str = "") -> str:
+        return dict(arg.split("=") for arg in self.args.split()).get(key, default)
+
+    def integers(self, key: str) -> list[int]:
+        return [int(value) for value in self.text(key).split(":") if value]
+
+    @property
+    def axes(self) -> list[int]:
+        axes = self.integers("axes") or self.integers("axis") or [-1]
+        return [axis % len(self.lengths) for axis in axes]
+
+
+Row = tuple[Case, dict[str, str]]
+
+
+def read_table(path: Path, *needed: str) -> list[Row]:
+    """Each line's case and its other columns. Exits with a message if the file is unusable."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            reader = csv.DictReader(file, restval="", skipinitialspace=True)
+            lines = [(reader.line_num, line) for line in reader]
+            columns = reader.fieldnames or []
+    except (OSError, UnicodeDecodeError, csv.Error) as error:
+        sys.exit(f"{path} can't be read as UTF-8 CSV: {error}")
+    if missing := [name for name in (*Case._fields, *needed) if name not in columns]:
+        sys.exit(f"{path}: the first line lacks these comma-separated names: {', '.join(missing)}")
+    rows = []
+    for number, line in lines:
+        case = Case(*(line.pop(name).strip() for name in Case._fields))
+        if not any(case):
+            continue
+        if not re.fullmatch(r"\w+/\w+/[1-9]\d*(x[1-9]\d*)*/(\w+=[^,/=]+,?)*/\w+", str(case)):
+            sys.exit(f"{path}:{number}: '{case}' is not like topk/f32/64x4096/axis=1,k=8/normal")
+        rows.append((case, line))
+    return rows
+
+
+def write_table(path: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, [*Case._fields, *columns], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(case._asdict() | others for case, others in rows)
+
+
+def add_case_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cases", type=Path, default=HERE / "cases.csv", help="the case list")
+    parser.add_argument(
+        "--filter",
+        default="",
+        metavar="REGEX",
+        help="searched for in a case's spelling, such as topk/f32/64x128256/axis=1,k=50/normal",
+    )
+
+
+def selected_cases(options: argparse.Namespace) -> list[Case]:
+    try:
+        pattern = re.compile(options.filter)
+    except re.error as error:
+        sys.exit(f"--filter is not a regular expression: {error}")
+    cases = [case for case, _ in read_table(options.cases) if pattern.search(str(case))]
+    if not cases:
+        sys.exit(f"no case of {options.cases} matches '{options.filter}'")
+    return list(dict.fromkeys(cases))

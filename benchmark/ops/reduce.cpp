@@ -1,0 +1,51 @@
+#include "wavekit/reduce.hpp"
+
+#include "harness/check.hpp"
+
+namespace bench {
+namespace {
+
+using enum wk::ReduceTensorOp;
+
+template <wk::ReduceTensorOp Op, bool WithIndices = false>
+void run_operator(Trial& trial) {
+  const Case& spec = trial.Spec();
+  const std::vector<int> axes = spec.Axes();
+  with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+    const auto x = trial.Input<T>(spec.Lengths());
+    const auto y = trial.Output<T>(with_length(x.lengths, axes, 1));
+    if constexpr (WithIndices) {
+      const auto indices = trial.Output<std::int64_t>(y.lengths);
+      trial.Time([&] {
+        wk::reduce_tensor<Op>(trial.Context(), trial.View(x), trial.View(y), trial.View(indices),
+                              {.axes = axes});
+      });
+      check_arg_reduce(trial, x, y, indices);
+    } else {
+      trial.Time([&] {
+        wk::reduce_tensor<Op>(trial.Context(), trial.View(x), trial.View(y), {.axes = axes});
+      });
+      check_reduce(trial, x, y);
+    }
+  });
+}
+
+void run_reduce(Trial& trial) {
+  trial.RunChoice("fn", {{"ADD", run_operator<ADD>},
+                         {"MIN", run_operator<MIN>},
+                         {"MAX", run_operator<MAX>},
+                         {"AMAX", run_operator<AMAX>},
+                         {"AVG", run_operator<AVG>},
+                         {"NORM1", run_operator<NORM1>},
+                         {"NORM2", run_operator<NORM2>}});
+}
+
+void run_arg_reduce(Trial& trial) {
+  trial.RunChoice("fn", {{"MIN", run_operator<MIN, true>}, {"MAX", run_operator<MAX, true>}});
+}
+
+const Registration kReduce("reduce", run_reduce);
+const Registration kArgReduce("arg_reduce", run_arg_reduce);
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,1 @@
+"""The benchmark's operations, as other libraries spell them."""

@@ -1,0 +1,89 @@
+"""Tests of the scripts that read case lists, make sweeps and compare results."""
+
+import contextlib
+import io
+import math
+import tempfile
+import unittest
+from pathlib import Path
+
+import compare
+import sweep
+from cases import ELEMENT_BYTES, HERE, Case, Row, read_table
+
+CLEAN = "op,dtype,shape,args,data\ntopk,f32,4x9,axis=1 k=2,ties\n"
+
+
+def read(contents: bytes) -> list[Case]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "cases.csv"
+        path.write_bytes(contents)
+        return [case for case, _ in read_table(path)]
+
+
+def result(case: Case, time: float, error: str = "") -> Row:
+    figures = {"time": str(time), "floor": "10", "GBps": "1"}
+    return case, {"variant": "", "device": "any", "error": error, **figures}
+
+
+class CaseListTest(unittest.TestCase):
+    def test_a_spreadsheet_export_reads_like_a_clean_file(self) -> None:
+        exported = (CLEAN + ",,,,\n\n").replace("\n", "\r\n").encode("utf-8-sig")
+        self.assertEqual([str(case) for case in read(exported)], ["topk/f32/4x9/axis=1,k=2/ties"])
+
+    def test_an_unusable_file_gets_its_cause(self) -> None:
+        for contents, cause in [
+            (CLEAN.encode("utf-16"), "UTF-8"),
+            (CLEAN.replace(",", ";").encode(), "comma-separated"),
+            (CLEAN.replace("4x9", "4*9").encode(), r":2: 'topk/f32/4\*9"),
+        ]:
+            with self.assertRaisesRegex(SystemExit, cause):
+                read(contents)
+
+    def test_every_case_has_a_stored_target(self) -> None:
+        stored = compare.read_peers([compare.STORED_PEERS])
+        for case, _ in read_table(HERE / "cases.csv"):
+            self.assertIn("target", stored[case])
+
+
+class SweepTest(unittest.TestCase):
+    def test_the_seed_decides_the_cases(self) -> None:
+        first, again, other = (
+            sweep.generate(sweep.parse(["topk", "-", "--seed", seed])) for seed in "112"
+        )
+        self.assertEqual(first, again)
+        self.assertNotEqual(first, other)
+
+    def test_cases_are_valid_and_large_enough(self) -> None:
+        for family in sweep.FAMILIES:
+            for case in sweep.generate(sweep.parse([family, "-", "--count", "1000"])):
+                size = math.prod(case.lengths) * ELEMENT_BYTES[case.dtype]
+                self.assertTrue(64e6 <= size <= 512e6, case)
+                length = case.lengths[case.axes[0]]
+                self.assertTrue(1 <= int(case.text("k", "1")) <= length, case)
+                self.assertEqual(sum(case.integers("sizes") or [length]), length)
+                if perm := case.integers("perm"):
+                    self.assertEqual(sorted(perm), list(range(len(case.lengths))))
+
+
+class CompareTest(unittest.TestCase):
+    NORMAL = Case("topk", "f32", "4x9", "k=2", "normal")
+    TIES = NORMAL._replace(data="ties")
+
+    def test_ratios_order_and_means(self) -> None:
+        peers = {
+            self.NORMAL: {"torch": 160.0, "cub": 40.0, "target": 10.0},
+            self.TIES: {"torch": 80.0, "target": 80.0},
+        }
+        scores = compare.score([result(self.TIES, 40), result(self.NORMAL, 20)], peers)
+        self.assertEqual([each.best_peer for each in scores], ["cub", "torch"])
+        self.assertEqual(scores[0].ratios, {"share": 0.5, "/target": 2, "x best": 2, "x eager": 8})
+        self.assertEqual(scores[1].ratios["/normal"], 2)
+        self.assertAlmostEqual(compare.geometric_means(scores)["x eager"], 4)
+
+    def test_a_failure_sets_the_status_and_a_skip_does_not(self) -> None:
+        for error, status in [("failed: wrong index", 1), ("skipped: no such type", 0)]:
+            results = [result(self.NORMAL, 20), result(self.TIES, 0, error)]
+            with contextlib.redirect_stdout(io.StringIO()) as printed:
+                self.assertEqual(compare.report(results, [], None), status)
+            self.assertIn(error, printed.getvalue())
