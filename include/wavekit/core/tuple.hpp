@@ -66,8 +66,9 @@ struct TupleSlots;
 template <index_t... Is, class... Ts>
 struct TupleSlots<Sequence<Is...>, Ts...> : TupleSlot<Is, Ts>... {
   constexpr TupleSlots() = default;
+  template <index_t N = sizeof...(Ts)>
+    requires(N > 0)
   WAVEKIT_HOST_DEVICE constexpr explicit TupleSlots(const Ts&... values)
-    requires(sizeof...(Ts) > 0)
       : TupleSlot<Is, Ts>(values)... {}
 
   template <class Other>
@@ -87,8 +88,10 @@ struct TupleSlots<Sequence<Is...>, Ts...> : TupleSlot<Is, Ts>... {
 template <class... Ts>
 struct Tuple : detail::TupleSlots<detail::Indices<sizeof...(Ts)>, Ts...> {
   constexpr Tuple() = default;
-  WAVEKIT_HOST_DEVICE constexpr explicit(sizeof...(Ts) == 1) Tuple(const Ts&... values)
-    requires(sizeof...(Ts) > 0)
+  // A template, so that in Tuple<> it isn't a second default constructor.
+  template <index_t N = sizeof...(Ts)>
+    requires(N > 0)
+  WAVEKIT_HOST_DEVICE constexpr explicit(N == 1) Tuple(const Ts&... values)
       : detail::TupleSlots<detail::Indices<sizeof...(Ts)>, Ts...>(values...) {}
 
   WAVEKIT_HOST_DEVICE static constexpr index_t Size() { return sizeof...(Ts); }

@@ -1,8 +1,6 @@
 // Index maps side by side, and one on top of another. Both are index maps themselves.
 #pragma once
 
-#include <type_traits>
-
 #include "wavekit/config.hpp"
 #include "wavekit/core/array.hpp"
 #include "wavekit/core/number.hpp"
@@ -40,6 +38,8 @@ struct ParallelMap<Tuple<Maps...>, Tuple<Lowers...>, Tuple<Uppers...>, Sequence<
   static constexpr bool kIsSmall = (Maps::kIsSmall && ...);
 
   WAVEKIT_HOST_DEVICE constexpr auto UpperLengths() const { return Lengths(Indices<kRank>{}); }
+
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return (Part<Is>().IsOneToOne() && ...); }
 
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, kLowerRank> Lower(
@@ -94,6 +94,10 @@ struct ChainedMap : MapParameters<Bottom, Top> {
 
   WAVEKIT_HOST_DEVICE constexpr auto UpperLengths() const {
     return this->template Parameter<1>().UpperLengths();
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const {
+    return this->template Parameter<0>().IsOneToOne() && this->template Parameter<1>().IsOneToOne();
   }
 
   template <class I, index_t N>

@@ -1,10 +1,9 @@
 // The maps behind the transforms, each from an upper index to a lower one.
 #pragma once
 
-#include <type_traits>
-
 #include "wavekit/config.hpp"
 #include "wavekit/core/array.hpp"
+#include "wavekit/core/multi_index.hpp"
 #include "wavekit/core/number.hpp"
 #include "wavekit/core/sequence.hpp"
 #include "wavekit/core/tuple.hpp"
@@ -15,6 +14,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 // Every map has:
 //   kLowerRank, UpperLengths()
 //   Lower(upper, valid)   the lower index; clears `valid` where that is padding
+//   IsOneToOne()          no two valid upper indices share a lower one; false if in doubt
 //   kIsStrided            it is affine, and has no padding
 //   kIsSmall              it is all constants, and 32-bit indices are enough
 // Its parameters are a Tuple base, so that a map made of constants is empty.
@@ -41,6 +41,8 @@ struct WindowMap : MapParameters<UpperLength, Shift, LowerLength> {
     return Tuple<UpperLength>(this->template Parameter<0>());
   }
 
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return true; }
+
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, 1> Lower(const Array<I, 1>& upper,
                                                   [[maybe_unused]] bool& valid) const {
@@ -63,6 +65,11 @@ struct AffineMap : MapParameters<Lengths, Coefficients, Origin> {
 
   WAVEKIT_HOST_DEVICE constexpr Lengths UpperLengths() const {
     return this->template Parameter<0>();
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const {
+    return strides_nest(Lengths::Size(), to_multi_index(UpperLengths()),
+                        to_multi_index(this->template Parameter<1>()));
   }
 
   template <class I>
@@ -91,6 +98,8 @@ struct MergeMap : MapParameters<UpperLength, Divisors> {
   WAVEKIT_HOST_DEVICE constexpr auto UpperLengths() const {
     return Tuple<UpperLength>(this->template Parameter<0>());
   }
+
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return true; }
 
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, LowerRank> Lower(const Array<I, 1>& upper, bool&) const {
@@ -121,6 +130,10 @@ struct InsertMap : MapParameters<UpperLength> {
     return Tuple<UpperLength>(this->template Parameter<0>());
   }
 
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const {
+    return this->template Parameter<0>() <= 1;
+  }
+
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, 0> Lower(const Array<I, 1>&, bool&) const {
     return {};
@@ -137,6 +150,12 @@ struct ModuloMap : MapParameters<UpperLength, Modulus> {
 
   WAVEKIT_HOST_DEVICE constexpr auto UpperLengths() const {
     return Tuple<UpperLength>(this->template Parameter<0>());
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const {
+    long_index_t last = this->template Parameter<0>() - 1;
+    detail::divide_in_place(last, this->template Parameter<1>());
+    return last == 0;
   }
 
   template <class I>
@@ -157,6 +176,8 @@ struct XorMap : MapParameters<Lengths, RowKey> {
   WAVEKIT_HOST_DEVICE constexpr Lengths UpperLengths() const {
     return this->template Parameter<0>();
   }
+
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return true; }
 
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, 2> Lower(const Array<I, 2>& upper, bool& valid) const {

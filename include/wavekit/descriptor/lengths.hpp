@@ -55,6 +55,24 @@ WAVEKIT_HOST_DEVICE constexpr auto packed_strides(const Lengths& lengths) {
                         Number<Lengths::Size()>{});
 }
 
+// True if each dimension steps over all that those with smaller strides reach, so that no two
+// indices share an offset.
+template <class Lengths, class Strides>
+WAVEKIT_HOST_DEVICE constexpr bool strides_nest(index_t rank, const Lengths& lengths,
+                                                const Strides& strides) {
+  const auto step = [&](index_t i) { return math::max(strides[i], -strides[i]); };
+  for (index_t outer = 0; outer < rank; ++outer) {
+    if (lengths[outer] <= 1) continue;
+    long_index_t reach = 0;
+    for (index_t inner = 0; inner < rank; ++inner) {
+      if (inner != outer && lengths[inner] > 1 && step(inner) <= step(outer))
+        reach += (widen(lengths[inner]) - 1) * step(inner);
+    }
+    if (step(outer) <= reach) return false;
+  }
+  return true;
+}
+
 // Whether every value of a Tuple is a constant that fits in 32 bits.
 template <class T>
 inline constexpr bool kAllNumbers = false;

@@ -48,6 +48,9 @@ class IndexSpace : public MapParameters<Map, Extra...> {
     return detail::product(GetLengths());
   }
 
+  // True only if no two valid indices map to the same place. False if in doubt.
+  WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return GetMap().IsOneToOne(); }
+
   // False outside the lengths, and in padding.
   template <Container C>
   WAVEKIT_HOST_DEVICE constexpr bool IsValidIndex(const C& index) const {

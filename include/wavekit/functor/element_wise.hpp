@@ -33,9 +33,9 @@ using working_float_t =
                        std::conditional_t<FitsFloat<Y> && FitsFloat<X>, float, double>>;
 
 template <class T>
-WAVEKIT_HOST_DEVICE constexpr auto magnitude(T x) {
+WAVEKIT_HOST_DEVICE constexpr auto absolute(T x) {
   if constexpr (!std::is_same_v<element_type_t<T>, T>) {
-    return detail::magnitude(bit_cast<element_type_t<T>>(x));
+    return detail::absolute(bit_cast<element_type_t<T>>(x));
   } else if constexpr (std::is_unsigned_v<T>) {
     return x;
   } else if constexpr (std::is_integral_v<T>) {
@@ -43,7 +43,7 @@ WAVEKIT_HOST_DEVICE constexpr auto magnitude(T x) {
     using Unsigned = std::make_unsigned_t<T>;
     return static_cast<Unsigned>(x < 0 ? 0U - static_cast<Unsigned>(x) : static_cast<Unsigned>(x));
   } else if constexpr (std::is_same_v<T, ScaledDouble>) {
-    return ScaledDouble(detail::magnitude(x.Significand()), x.Exponent());
+    return ScaledDouble(detail::absolute(x.Significand()), x.Exponent());
   } else if constexpr (FloatingElement<T>) {
     using Bits = typename FormatOf<T>::Bits;
     if (!FormatOf<T>::kHasNegativeZero && is_nan(x)) return x;
@@ -73,7 +73,7 @@ struct PassThrough {
 struct UnaryAbs {
   template <class Y, class X>
   WAVEKIT_HOST_DEVICE constexpr void operator()(Y& y, const X& x) const {
-    y = type_convert<Y>(detail::magnitude(x));
+    y = type_convert<Y>(detail::absolute(x));
   }
 };
 
@@ -107,7 +107,7 @@ class UnaryDivide {
   WAVEKIT_HOST_DEVICE constexpr void operator()(Y& y, const X& x) const {
     if constexpr (detail::BothIntegers<Y, X>) {
       const std::uint64_t quotient =
-          divisor_ == 0 ? 0 : detail::magnitude(x) / detail::magnitude(divisor_);
+          divisor_ == 0 ? 0 : detail::absolute(x) / detail::absolute(divisor_);
       const bool negative =
           (std::is_signed_v<X> && static_cast<long_index_t>(x) < 0) != (divisor_ < 0);
       y = static_cast<Y>(negative ? 0 - quotient : quotient);

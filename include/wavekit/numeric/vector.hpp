@@ -20,11 +20,11 @@ struct __attribute__((may_alias)) Vector {
 
   using value_type = T;
   static constexpr index_t kSize = N;
-  static constexpr bool kIsPacked = sizeof(T) < 4;
-  using Word = std::conditional_t<kIsPacked, unsigned_of_size_t<math::min(sizeof(T) * N, 4U)>, T>;
+  static constexpr bool kIsPacked = sizeof(T) <= 2;
+  using Word = std::conditional_t<kIsPacked, unsigned_of_size_t<math::gcd(sizeof(T) * N, 4U)>, T>;
   static constexpr index_t kPerWord = sizeof(Word) / sizeof(T);
 
-  alignas(math::min(sizeof(T) * N, 16U)) Word words[N / kPerWord];
+  alignas(math::gcd(sizeof(T) * N, 16U)) Word words[N / kPerWord];
 
   // Stands for one element of a word.
   class Reference {
@@ -112,6 +112,25 @@ struct __attribute__((may_alias)) Vector {
     return i % kPerWord * 8 * index_t{sizeof(T)};
   }
 };
+
+namespace detail {
+
+// How containers hand out an element. A Vector goes by value: clang leaves an array in memory if
+// it is only ever copied through references.
+template <class T>
+struct ReadResult {
+  using type = const T&;
+};
+
+template <class T, index_t N>
+struct ReadResult<Vector<T, N>> {
+  using type = Vector<T, N>;
+};
+
+template <class T>
+using read_result_t = typename ReadResult<T>::type;
+
+}  // namespace detail
 
 // Vectors are passed by value, so that one in memory is read with a single access.
 #define WAVEKIT_VECTOR_OPERATOR(op)                                                                \

@@ -23,7 +23,7 @@ class StaticBuffer {
   WAVEKIT_HOST_DEVICE static constexpr index_t Size() { return N; }
 
   template <Integer I>
-  WAVEKIT_HOST_DEVICE constexpr const T& operator[](I i) const {
+  WAVEKIT_HOST_DEVICE constexpr detail::read_result_t<T> operator[](I i) const {
     return elements_[Checked(i)];
   }
 

@@ -37,7 +37,7 @@ class StaticTensorBase {
   WAVEKIT_HOST_DEVICE constexpr Buffer& GetBuffer() { return buffer_; }
 
   template <class Idx>
-  WAVEKIT_HOST_DEVICE constexpr const T& operator[](Idx) const {
+  WAVEKIT_HOST_DEVICE constexpr read_result_t<T> operator[](Idx) const {
     constexpr index_t kOffset = Layout::template OffsetOf<Idx>();
     if constexpr (kOffset == kInvalidOffset) {
       return invalid_value_;
