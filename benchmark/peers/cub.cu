@@ -88,7 +88,7 @@ void reduce_rows(Trial& trial, In in, Map map, Op op, Value identity, Store stor
   const auto out = thrust::make_tabulate_output_iterator(store);
   const auto starts =
       thrust::make_transform_iterator(thrust::counting_iterator<int>(0), RowStart{length});
-  const cudaStream_t stream = trial.Context().Stream();
+  cudaStream_t stream = trial.Context().Stream();
   std::size_t bytes = 0;
   const auto call = [&](void* scratch) {
     const cudaError_t status = rows == 1
