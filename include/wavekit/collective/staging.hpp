@@ -1,0 +1,88 @@
+// Moves a contiguous range at any alignment between a tensor and shared memory, as aligned vectors.
+//
+// Element i of the range is `staged[i]`. For vectors to be aligned on both sides, `staged` lies
+// staging_offset() elements past a 16-byte boundary. A range of n elements fits staging_bytes(n).
+#pragma once
+
+#include "wavekit/collective/row_split.hpp"
+#include "wavekit/collective/vector_batch.hpp"
+#include "wavekit/platform/async_copy.hpp"
+#include "wavekit/platform/device.hpp"
+#include "wavekit/tensor/sink.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// The threads that share one range.
+struct Workers {
+  int id;
+  int count;
+};
+
+template <class Access>
+WAVEKIT_HOST_DEVICE int staging_offset(const Access& access, long_index_t address) {
+  return misalignment<kVectorWidth<Access>>(access, address);
+}
+
+constexpr long_index_t staging_bytes(long_index_t length, int vector_width, int staged_bytes) {
+  return math::integer_least_multiple((length + vector_width - 1) * staged_bytes, kVectorBytes);
+}
+
+// Stages decoded values. They may be read after finish_staging().
+template <Source S>
+WAVEKIT_DEVICE void stage_in(const S& source, long_index_t address, int length,
+                             typename S::value_type* staged, Workers workers) {
+  constexpr int kWidth = kVectorWidth<S>;
+  using Values = Vector<typename S::value_type, kWidth>;
+  const RowSplit<kWidth, int> split{source, address, length};
+  const int step = workers.count * kWidth;
+  const int end = split.VectorPosition(split.vector_count);
+  if constexpr (platform::kHasAsyncCopy && S::kIsDirect && !S::kIsTransformed) {
+    WAVEKIT_NO_UNROLL
+    for (int at = split.VectorPosition(workers.id); at < end; at += step) {
+      platform::start_copy_to_shared(staged + at, source.Data() + address + at);
+    }
+  } else {
+    constexpr int kBatch = 4;
+    WAVEKIT_NO_UNROLL
+    for (int at = split.VectorPosition(workers.id); at < end; at += kBatch * step) {
+      int count = 0;
+      WAVEKIT_UNROLL
+      for (int i = 0; i < kBatch; ++i) count += at + i * step < end ? 1 : 0;
+      VectorBatch<S, kWidth, kBatch>{source, address + at, step, count}.ForEach(
+          [&](int i, Values values) {
+            *reinterpret_cast<Values*>(staged + at + i * step) = values;
+          });
+    }
+  }
+  // There are at least kMinWaveSize workers, which is more than there are edge elements.
+  if (workers.id < split.edge_count) {
+    const int at = split.EdgePosition(workers.id);
+    staged[at] = load_one(source, address + at);
+  }
+}
+
+// The whole block calls it together.
+WAVEKIT_DEVICE void finish_staging() {
+  platform::wait_for_copies();
+  block_sync_lds();
+}
+
+// The caller passes a barrier between writing `staged` and this.
+template <Sink S, class Result>
+WAVEKIT_DEVICE void stage_out(const S& sink, long_index_t address, int length, const Result* staged,
+                              Workers workers) {
+  constexpr int kWidth = kVectorWidth<S>;
+  const RowSplit<kWidth, int> split{sink, address, length};
+  const int end = split.VectorPosition(split.vector_count);
+  WAVEKIT_NO_UNROLL
+  for (int at = split.VectorPosition(workers.id); at < end; at += workers.count * kWidth) {
+    const auto results = *reinterpret_cast<const Vector<Result, kWidth>*>(staged + at);
+    store(sink, address + at, results);
+  }
+  if (workers.id < split.edge_count) {
+    const int at = split.EdgePosition(workers.id);
+    store_one(sink, address + at, staged[at]);
+  }
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail
