@@ -226,15 +226,17 @@ struct SortedPositions<Sequence<Values...>, Compare, Sequence<Is...>> {
   using type = Sequence<kRank<Values, Is>...>;
 };
 
-template <class F, index_t I>
-inline constexpr index_t kGenerated = F{}(Number<I>{});
+template <class F, index_t... Is>
+struct GeneratedSequence {
+  using type = Sequence<F{}(Number<Is>{})...>;
+};
 
 template <class F, index_t... Is>
 WAVEKIT_HOST_DEVICE constexpr auto generate_sequence_at(Sequence<Is...>) {
   if constexpr ((IntegralConstant<std::invoke_result_t<F, Number<Is>>> && ...)) {
     return Sequence<std::remove_cvref_t<std::invoke_result_t<F, Number<Is>>>::value...>{};
   } else {
-    return Sequence<kGenerated<F, Is>...>{};
+    return typename GeneratedSequence<F, Is...>::type{};
   }
 }
 

@@ -21,9 +21,9 @@ struct SpaceFillingCurve {
                 "ScalarsPerAccess needs one value for each dimension.");
 
   using Index = MultiIndex<kRank>;
+  // NOLINTNEXTLINE(readability-identifier-naming)
   static constexpr index_t ScalarPerVector =
-      reduce_on_sequence(ScalarsPerAccess{}, math::multiplies{},
-                         Number<1>{});  // NOLINT(readability-identifier-naming)
+      reduce_on_sequence(ScalarsPerAccess{}, math::multiplies{}, Number<1>{});
 
   WAVEKIT_HOST_DEVICE static constexpr index_t GetNumOfAccess() {
     index_t count = 1;

@@ -63,11 +63,6 @@ struct PassThrough {
   WAVEKIT_HOST_DEVICE constexpr void operator()(Y& y, const X& x) const {
     y = type_convert<Y>(x);
   }
-
-  template <class Y, class X, index_t N>
-  WAVEKIT_HOST_DEVICE constexpr void operator()(Vector<Y, N>& y, const Vector<X, N>& x) const {
-    y = type_convert<Y>(x);
-  }
 };
 
 struct UnaryAbs {

@@ -26,8 +26,11 @@ struct BasicFloat {
   constexpr BasicFloat& operator=(const BasicFloat&) & = default;
 
   template <class X>
-    requires std::is_arithmetic_v<X>
+    requires(std::is_arithmetic_v<X> && !detail::LongDouble<X>)
   WAVEKIT_HOST_DEVICE constexpr BasicFloat(X value) : bits(detail::encode<E>(value, true)) {}
+
+  template <detail::LongDouble X>
+  constexpr BasicFloat(X value) : BasicFloat(detail::float_to_odd_double(value)) {}
 
   template <detail::Encoding Other>
   WAVEKIT_HOST_DEVICE constexpr BasicFloat(BasicFloat<Other> value)
@@ -100,7 +103,7 @@ WAVEKIT_HOST_DEVICE constexpr bool is_nan([[maybe_unused]] T x) {
   } else if constexpr (std::is_integral_v<T>) {
     return false;
   } else {
-    return x != x;  // NOLINT(misc-redundant-expression)
+    return x != x;
   }
 }
 

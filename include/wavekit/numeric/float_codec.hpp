@@ -26,6 +26,10 @@ concept DecodesNatively = requires { &NativeFloat<E>::Decode; };
 template <Encoding E>
 concept DecodesPairs = requires { &NativeFloat<E>::DecodePair; };
 
+// Devices have no such type, so functions that take one are for the host alone.
+template <class T>
+concept LongDouble = std::is_same_v<T, long double>;
+
 // Instructions can't run in a constant expression, and those for 8 bits always saturate.
 template <Encoding E>
 WAVEKIT_HOST_DEVICE constexpr bool may_use_instructions(bool saturate) {
@@ -94,8 +98,8 @@ WAVEKIT_HOST_DEVICE constexpr double integer_to_odd_double(Integer value) {
   return negative ? -static_cast<double>(magnitude) : static_cast<double>(magnitude);
 }
 
-template <class Wide>
-WAVEKIT_HOST_DEVICE constexpr double float_to_odd_double(Wide value) {
+template <LongDouble Wide>
+constexpr double float_to_odd_double(Wide value) {
   const auto nearest = static_cast<double>(value);
   if (!(nearest < value || nearest > value)) return nearest;
   const bool overshot = (nearest > value) == (value > 0);
@@ -121,8 +125,7 @@ WAVEKIT_HOST_DEVICE constexpr BitsOf<E> encode(Source value, bool saturate) {
     } else {
       return encode<E>(static_cast<float>(value), saturate);
     }
-  } else if constexpr (!std::is_same_v<Source, float> && !std::is_same_v<Source, double>) {
-    return encode<E>(float_to_odd_double(value), saturate);
+
   } else {
     if constexpr (EncodesNatively<E, Source>) {
       if (may_use_instructions<E>(saturate)) return NativeFloat<E>::Encode(value);

@@ -15,7 +15,7 @@ WAVEKIT_HOST_DEVICE constexpr T square_root(T x) {
   if (__builtin_is_constant_evaluated()) {
     if (x < 0) return bit_cast<T>(+FormatOf<T>::kNan);
     if (!(x > 0) || x == x / 2) return x;
-    // Newton's method, which descends until it has converged.
+    // Newton's method, which descends to within a last place of the root.
     double root = x > 1 ? x : 1;
     while ((root + (x / root)) / 2 < root) root = (root + (x / root)) / 2;
     return static_cast<T>(root);

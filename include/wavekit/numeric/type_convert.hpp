@@ -65,10 +65,29 @@ WAVEKIT_HOST_DEVICE constexpr std::remove_cv_t<Y> type_convert(
   }
 }
 
-// Y is the new element type. Small floats go two at a time.
-template <class Y, class X, index_t N>
-WAVEKIT_HOST_DEVICE constexpr Vector<Y, N> type_convert(Vector<X, N> x,
-                                                        [[maybe_unused]] bool saturate = true) {
+template <class Y, detail::LongDouble X>
+constexpr std::remove_cv_t<Y> type_convert(X x, bool saturate = true) {
+  using To = std::remove_cv_t<Y>;
+  if constexpr (std::is_floating_point_v<To> || std::is_same_v<To, bool>) {
+    return static_cast<To>(x);
+  } else {
+    if constexpr (std::is_integral_v<To>) {
+      if (x > static_cast<X>(NumericLimits<To>::Lowest()) &&
+          x < static_cast<X>(NumericLimits<To>::Max()))
+        return static_cast<To>(x);
+      if (x > 0) return NumericLimits<To>::Max();
+    }
+    return type_convert<To>(detail::float_to_odd_double(x), saturate);
+  }
+}
+
+// To is the new element type, or the new vector type. Small floats go two at a time.
+template <class To, class X, index_t N>
+WAVEKIT_HOST_DEVICE constexpr auto type_convert(Vector<X, N> x,
+                                                [[maybe_unused]] bool saturate = true) {
+  using Y = typename scalar_type<To>::type;
+  static_assert(scalar_type<To>::vector_size == 1 || scalar_type<To>::vector_size == N,
+                "A conversion keeps the vector's size.");
   if constexpr (std::is_same_v<Y, X>) {
     return x;
   } else {

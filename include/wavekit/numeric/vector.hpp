@@ -22,7 +22,7 @@ struct __attribute__((may_alias)) Vector {
   static constexpr index_t kSize = N;
   static constexpr bool kIsPacked = sizeof(T) <= 2;
   using Word = std::conditional_t<kIsPacked, unsigned_of_size_t<math::gcd(sizeof(T) * N, 4U)>, T>;
-  static constexpr index_t kPerWord = sizeof(Word) / sizeof(T);
+  static constexpr index_t kPerWord = kIsPacked ? math::min(N, 4 / sizeof(T)) : 1;
 
   alignas(math::gcd(sizeof(T) * N, 16U)) Word words[N / kPerWord];
 
@@ -112,6 +112,27 @@ struct __attribute__((may_alias)) Vector {
     return i % kPerWord * 8 * index_t{sizeof(T)};
   }
 };
+
+// The element type and count of a vector. A scalar is a vector of one.
+template <class T>
+struct scalar_type {
+  using type = T;
+  static constexpr index_t vector_size = 1;
+};
+
+template <class T>
+struct scalar_type<const T> : scalar_type<T> {};
+
+template <class T, index_t N>
+struct scalar_type<Vector<T, N>> {
+  using type = T;
+  static constexpr index_t vector_size = N;
+};
+
+template <class X, class Y>
+using has_same_scalar_type = integral_constant<
+    bool, std::is_same_v<element_type_t<typename scalar_type<std::remove_cvref_t<X>>::type>,
+                         element_type_t<typename scalar_type<std::remove_cvref_t<Y>>::type>>>;
 
 namespace detail {
 

@@ -13,27 +13,6 @@
 
 namespace wavekit::inline WAVEKIT_ABI {
 
-// The element type and count of a vector. A scalar is a vector of one.
-template <class T>
-struct scalar_type {
-  using type = T;
-  static constexpr index_t vector_size = 1;
-};
-
-template <class T>
-struct scalar_type<const T> : scalar_type<T> {};
-
-template <class T, index_t N>
-struct scalar_type<Vector<T, N>> {
-  using type = T;
-  static constexpr index_t vector_size = N;
-};
-
-template <class X, class Y>
-using has_same_scalar_type = integral_constant<
-    bool, std::is_same_v<element_type_t<typename scalar_type<std::remove_cvref_t<X>>::type>,
-                         element_type_t<typename scalar_type<std::remove_cvref_t<Y>>::type>>>;
-
 namespace detail {
 
 template <class X, index_t N>

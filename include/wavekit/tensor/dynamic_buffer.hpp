@@ -75,7 +75,7 @@ class DynamicBuffer {
   WAVEKIT_HOST_DEVICE static constexpr index_t Lanes() {
     static_assert(has_same_scalar_type<X, T>::value && sizeof(X) % sizeof(T) == 0,
                   "The type must be the buffer's element type, or a vector of it.");
-    return sizeof(X) / sizeof(T);
+    return scalar_type<X>::vector_size / scalar_type<T>::vector_size;
   }
 
   WAVEKIT_HOST_DEVICE constexpr bool Holds(long_index_t first, index_t count) const {
