@@ -1,0 +1,45 @@
+// The sink of a gradient, which `.accumulate` makes add to what the output holds.
+#pragma once
+
+#include <type_traits>
+
+#include "wavekit/tensor/sink.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <Sink Inner>
+struct AccumulatingSink : Inner {
+  using stored_type = Inner::stored_type;
+
+  template <class Result, int N>
+  WAVEKIT_DEVICE Vector<stored_type, N> Encode(const Vector<Result, N>& results,
+                                               long_index_t address) const {
+    if (!accumulate) return Inner::Encode(results, address);
+    using Sum = decltype(compute_type_t<Result>{} + compute_type_t<stored_type>{});
+    const Vector<Sum, N> terms = type_convert<Sum>(results);
+    Vector<Sum, N> sums = load_prior<Sum, N>(*this, address);
+    WAVEKIT_UNROLL
+    for (int i = 0; i < N; ++i) sums.Set(i, Add(sums[i], terms[i]));
+    return Inner::Encode(sums, address);
+  }
+
+  // Integers wrap.
+  template <class T>
+  WAVEKIT_DEVICE static T Add(T a, T b) {
+    if constexpr (std::is_integral_v<T>) {
+      using Unsigned = std::make_unsigned_t<T>;
+      return static_cast<T>(static_cast<Unsigned>(a) + static_cast<Unsigned>(b));
+    } else {
+      return a + b;
+    }
+  }
+
+  bool accumulate;
+};
+
+template <Sink Inner>
+AccumulatingSink<Inner> make_accumulating_sink(const Inner& sink, bool accumulate) {
+  return {sink, accumulate};
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail
