@@ -7,6 +7,9 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
+// A copy adds one for the words of an element.
+inline constexpr int kMaxDimensions = kMaxRank + 1;
+
 template <int K>
 struct Dimension {
   long_index_t length = 1;
@@ -97,7 +100,7 @@ class Dimensions {
 
  private:
   int rank_ = 0;
-  Array<Dimension<K>, kMaxRank> dimensions_ = {};
+  Array<Dimension<K>, kMaxDimensions> dimensions_ = {};
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

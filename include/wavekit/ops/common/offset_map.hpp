@@ -49,7 +49,7 @@ class OffsetMap {
 
   int inner_rank_ = 0;
   Offsets<K> outermost_strides_ = {};
-  Array<Inner, kMaxRank - 1> inner_ = {};
+  Array<Inner, kMaxDimensions - 1> inner_ = {};
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail
