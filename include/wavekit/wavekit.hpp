@@ -6,4 +6,6 @@
 #include "wavekit/runtime/event.hpp"
 #include "wavekit/runtime/graph.hpp"
 #include "wavekit/runtime/launch.hpp"
+#include "wavekit/softmax_topk.hpp"
+#include "wavekit/topk.hpp"
 #include "wavekit/vocabulary.hpp"

@@ -36,7 +36,7 @@ std::string join_text(const Parts&... parts) {
 
 // Throws "operation: parts...". The parts are strings and numbers.
 template <class... Parts>
-[[noreturn]] void fail(const char* operation, Parts... parts) {
+[[noreturn]] void fail(const char* operation, const Parts&... parts) {
   throw Error(join_text(operation, ": ", parts...));
 }
 

@@ -71,6 +71,20 @@ WAVEKIT_DEVICE float fast_exp2(float x) {
 #endif
 }
 
+// The bits of x, with -0 as +0 and every NaN as 0x7FFFFFFF.
+WAVEKIT_DEVICE std::uint32_t canonical_bits(float x) {
+#if defined(__CUDA_ARCH__)
+  std::uint32_t bits;  // in assembly, so that no compiler flag drops the sum or flushes subnormals
+  asm("add.rn.f32 %0, %1, 0f00000000;" : "=r"(bits) : "f"(x));
+  return bits;
+#else
+  const auto bits = __builtin_bit_cast(std::uint32_t, x);
+  const std::uint32_t magnitude = bits & 0x7FFFFFFF;
+  if (magnitude > 0x7F800000) return 0x7FFFFFFF;
+  return magnitude == 0 ? 0 : bits;
+#endif
+}
+
 // The greater of two floats, or the one that is a number.
 WAVEKIT_DEVICE float max_number(float a, float b) {
 #if defined(WAVEKIT_DEVICE_PASS)

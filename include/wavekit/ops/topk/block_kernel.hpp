@@ -1,0 +1,171 @@
+// A block for each row, wherever the k winners fit in shared memory.
+#pragma once
+
+#include "wavekit/collective/sort.hpp"
+#include "wavekit/ops/topk/normalizer.hpp"
+#include "wavekit/ops/topk/plan.hpp"
+#include "wavekit/ops/topk/row_search.hpp"
+#include "wavekit/ops/topk/winners.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+struct BlockTopkKernel : BlockTopkPlan {
+  static constexpr int kMaxThreads = kMaxBlockSize;
+
+  // Two lists of `list_bytes` follow this.
+  template <class Key, class State>
+  struct alignas(16) Shared {
+    BlockSelector<Key>::Shared selector;
+    BlockScratch<State> states;
+    BlockScratch<int> counts;
+  };
+
+  template <class Rows, class Winners>
+  WAVEKIT_DEVICE void operator()(
+      long_index_t first_block, const Rows& rows, const Winners& winners,
+      const Summary<typename Rows::Key, typename Rows::State>& summary) const {
+    using Key = Rows::Key;
+    using Item = Candidate<Key>;
+    using Memory = Shared<Key, typename Rows::State>;
+    static_assert(sizeof(Memory) <= kBlockTopkFixedBytes);
+    Memory& shared = *shared_memory<Memory>();
+    BlockSelector<Key> selector{shared.selector};
+    const long_index_t row_id = first_block + get_block_1d_id();
+    if (first_bound == FirstBound::kStoredSummary) wait_for_previous_kernel();
+    const TopkRow row = rows.Row(row_id);
+    const Offsets<3> start = winners.starts(row_id);
+    const int wanted = static_cast<int>(row.wanted);
+    const int thread = get_thread_local_1d_id();
+    for (int slot = wanted + thread; slot < rows.k; slot += get_block_size()) {
+      winners.WriteUnused(rows, start, slot);
+    }
+    if (wanted == 0) return;
+
+    RowSearch<Rows> search{rows,
+                           row,
+                           selector,
+                           shared_memory<Item>(sizeof(Memory)),
+                           shared_memory<Item>(sizeof(Memory) + list_bytes),
+                           capacity};
+    RunningState state{rows.scoring};
+    Key* own_keys = reinterpret_cast<Key*>(search.List());
+    if (first_bound == FirstBound::kOwnSummary) Summarize(rows, row, summary, own_keys, state);
+    if (first_bound == FirstBound::kSample) Sample(rows, row, summary.levels[0], own_keys);
+    block_sync_lds();
+
+    const Key* keys = first_bound == FirstBound::kStoredSummary
+                          ? summary.keys + row_id * summary.keys_per_row
+                          : own_keys;
+    WAVEKIT_NO_UNROLL
+    for (int level = summary.level_count - 1; level >= 0; --level) {
+      search.SelectRuns(keys + summary.levels[level].offset, summary.levels[level],
+                        first_bound == FirstBound::kSample ? sample_rank : wanted);
+    }
+    if (first_bound == FirstBound::kSample) search.ForgetRuns();
+    search.SelectElements(wanted);
+    search.Shorten(wanted, sorts ? wanted + wanted / 4 + 32 : wanted);
+    const Item* list = search.List();
+    auto* map = reinterpret_cast<MapWord*>(search.Spare());
+    if (sorts) {
+      list = block_sort(search.List(), search.Spare(), search.Count());
+    } else {
+      MapPositions(list, row, map, shared.counts);
+    }
+
+    typename Rows::State normalizer{};
+    if constexpr (Rows::Scoring::kNormalizes) {
+      const bool summarized = first_bound == FirstBound::kOwnSummary || summary.states_per_row > 0;
+      normalizer = block_normalizer(
+          rows, row_id, row, summary, summarized, state,
+          [&](long_index_t i) { return list[i].key; }, shared.states);
+    }
+    WAVEKIT_NO_UNROLL
+    for (int i = thread; i < wanted; i += get_block_size()) {
+      const Item winner = list[i];
+      const int slot = sorts ? i : SlotInMap(map, winner.position);
+      winners.Write(rows, row, start, slot, winner.key, winner.position, normalizer);
+    }
+  }
+
+ private:
+  template <class Rows>
+  WAVEKIT_DEVICE static void Summarize(const Rows& rows, const TopkRow& row,
+                                       const SummaryShape& summary, typename Rows::Key* keys,
+                                       RunningState<typename Rows::Scoring>& state) {
+    const auto split = rows.template Split<int>(row);
+    WAVEKIT_NO_UNROLL
+    for (int first = get_warp_local_1d_id() * kWaveSize * kLaneVectors; first < split.vector_count;
+         first += get_block_size() * kLaneVectors) {
+      summarize_tile(rows, row, split, first, summary.levels[0].run_bits, keys, state);
+    }
+  }
+
+  // One key for each run. Four runs take neighbouring elements, which share a read, at a place
+  // that is scattered so that no period in the data can match it.
+  template <class Rows>
+  WAVEKIT_DEVICE static void Sample(const Rows& rows, const TopkRow& row, const SummaryLevel& level,
+                                    typename Rows::Key* keys) {
+    constexpr int kInFlight = 4;
+    const int runs = static_cast<int>(level.RunsIn(row.length));
+    const int last = static_cast<int>(row.length) - 1;
+    const int threads = get_block_size();
+    WAVEKIT_NO_UNROLL
+    for (int first = get_thread_local_1d_id(); first < runs; first += kInFlight * threads) {
+      StaticBuffer<AddressSpaceEnum::Vgpr, typename Rows::Key, kInFlight> sampled;
+      static_for<0, kInFlight>{}([&](auto i) {
+        const unsigned run = math::min(first + i * threads, runs - 1);
+        const unsigned group = run / 4;
+        const unsigned place =
+            (group * group * 0x9E3779B9U + 0x7F4A7C15U) >> 1 >> (31 - level.run_bits);
+        const int position = static_cast<int>(((group << level.run_bits) + place) * 4 + run % 4);
+        sampled(i) = rows.KeyAt(row, math::min(position, last));
+      });
+      static_for<0, kInFlight>{}([&](auto i) {
+        if (first + i * threads < runs) keys[first + i * threads] = sampled[i];
+      });
+    }
+  }
+
+  struct alignas(8) MapWord {
+    std::uint32_t bits;
+    int before;
+  };
+
+  // A repeatable order at far less than a sort's cost: a winner's slot is the number of bits set
+  // before its own, in a map of the row's positions.
+  template <class Item>
+  WAVEKIT_DEVICE static void MapPositions(const Item* list, const TopkRow& row, MapWord* map,
+                                          BlockScratch<int>& scratch) {
+    const int thread = get_thread_local_1d_id();
+    const int threads = get_block_size();
+    const int words = static_cast<int>((row.length + 31) / 32);
+    WAVEKIT_NO_UNROLL
+    for (int word = thread; word < words; word += threads) map[word] = {};
+    block_sync_lds();
+    WAVEKIT_NO_UNROLL
+    for (int i = thread; i < row.wanted; i += threads) {
+      atomic_add(&map[list[i].position / 32].bits, std::uint32_t{1} << list[i].position % 32);
+    }
+    block_sync_lds();
+    const int share = (words + threads - 1) / threads;
+    const int end = math::min((thread + 1) * share, words);
+    int before = 0;
+    WAVEKIT_NO_UNROLL
+    for (int word = thread * share; word < end; ++word)
+      before += platform::popcount(map[word].bits);
+    before = block_prefix_sum(before, scratch).before;
+    WAVEKIT_NO_UNROLL
+    for (int word = thread * share; word < end; ++word) {
+      map[word].before = before;
+      before += platform::popcount(map[word].bits);
+    }
+    block_sync_lds();
+  }
+
+  WAVEKIT_DEVICE static int SlotInMap(const MapWord* map, std::uint32_t position) {
+    const MapWord word = map[position / 32];
+    return word.before + platform::popcount(word.bits & ((std::uint32_t{1} << position % 32) - 1));
+  }
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

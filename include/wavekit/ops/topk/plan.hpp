@@ -1,0 +1,102 @@
+// What a top-k call will launch. planner.hpp works it out.
+#pragma once
+
+#include <cstddef>
+
+#include "wavekit/ops/topk/policy.hpp"
+#include "wavekit/ops/topk/summary_shape.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+inline constexpr int kTinyTopkLength = 32;
+inline constexpr int kFewKeysPerLane = 8;
+inline constexpr int kManyKeysPerLane = 32;
+inline constexpr int kBlockTopkFixedBytes = 3840;
+inline constexpr int kRadixBits = 11;
+inline constexpr int kRadixBins = 1 << kRadixBits;
+inline constexpr int kRadixThreads = 512;
+inline constexpr int kSortTile = 2048;
+
+struct TopkShape {
+  constexpr int Width() const { return 16 / element_bytes; }
+
+  long_index_t rows = 1;
+  long_index_t length = 1;
+  long_index_t k = 1;
+  bool contiguous = true;
+  bool sorted = true;
+  int element_bytes = 4;
+  int key_bytes = 4;
+  int key_bits = 32;
+  int state_bytes = 0;  // of a softmax over whole rows
+};
+
+// The kernels that a call site has compiled. Static lengths leave out those that they can't reach.
+struct TopkKernels {
+  // For an axis of this length.
+  static constexpr TopkKernels For(long_index_t length) {
+    const bool tiny = length <= kTinyTopkLength;
+    const bool few = length <= 32 * kFewKeysPerLane;
+    const bool many = length <= 32 * kManyKeysPerLane;
+    return {tiny, few && !tiny, many && !few, !tiny, !many, !many};
+  }
+
+  constexpr TopkKernels operator|(const TopkKernels& other) const {
+    return {tiny || other.tiny,   few_keys || other.few_keys, many_keys || other.many_keys,
+            block || other.block, summary || other.summary,   radix || other.radix};
+  }
+
+  bool tiny = true;
+  bool few_keys = true;
+  bool many_keys = true;
+  bool block = true;
+  bool summary = true;
+  bool radix = true;
+};
+
+// Where a block's first bound on the k-th best comes from.
+enum class FirstBound { kNone, kSample, kOwnSummary, kStoredSummary };
+
+struct BlockTopkPlan {
+  FirstBound first_bound = FirstBound::kNone;
+  int capacity = 0;     // of each of the two lists
+  int list_bytes = 0;   // a list's memory also serves for keys and for the map of positions
+  int sample_rank = 0;  // of the sample that is the bound
+  bool sorts = true;
+};
+
+struct RadixTopkPlan {
+  int passes = 0;  // over the elements, to find the k-th best key
+  int key_bits = 0;
+  int run_bits = 0;
+  int tiles_per_row = 0;
+  long_index_t runs_per_tile = 0;
+  bool wide_positions = false;
+};
+
+// Offsets in bytes.
+struct TopkScratch {
+  std::size_t summary_keys = 0;
+  std::size_t summary_states = 0;
+  std::size_t histograms = 0;
+  std::size_t histogram_bytes = 0;
+  std::size_t windows = 0;
+  std::size_t tile_counts = 0;
+  Array<std::size_t, 2> list_keys = {};
+  Array<std::size_t, 2> list_positions = {};
+  std::size_t bytes = 0;
+};
+
+struct TopkPlan {
+  TopkRegime regime = TopkRegime::kRadix;
+  int threads = 256;
+  int keys_per_lane = 0;
+  SummaryShape summary;
+  int summary_threads = 0;  // 0 where no kernel stores a summary
+  long_index_t summary_blocks_per_row = 0;
+  BlockTopkPlan block;
+  RadixTopkPlan radix;
+  TopkScratch scratch;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,264 @@
+// Chooses a top-k's regime and sizes, from its shape and the device alone.
+#pragma once
+
+#include "wavekit/core/math.hpp"
+#include "wavekit/ops/topk/plan.hpp"
+#include "wavekit/platform/launch_config.hpp"
+#include "wavekit/runtime/scratch.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+class TopkPlanner {
+ public:
+  constexpr TopkPlanner(const TopkShape& shape, const DeviceProperties& device,
+                        const TopkTuning& tuning = {}, const TopkKernels& kernels = {})
+      : shape_(shape), device_(device), tuning_(tuning), kernels_(kernels) {}
+
+  constexpr TopkPlan Plan() const {
+    TopkPlan plan;
+    if (Try(tuning_.regime, plan)) return plan;
+    for (const TopkRegime regime :
+         {TopkRegime::kTiny, TopkRegime::kWave, TopkRegime::kOwnSummary, TopkRegime::kStoredSummary,
+          TopkRegime::kSample, TopkRegime::kWholeRow}) {
+      if (Suits(regime) && Try(regime, plan)) return plan;
+    }
+    if (!Try(TopkRegime::kRadix, plan)) Try(TopkRegime::kWholeRow, plan);
+    return plan;
+  }
+
+ private:
+  // The block kernel's 64 registers a thread let this many threads share a multiprocessor.
+  static constexpr int kResidentThreads = 1024;
+
+  static constexpr long_index_t SquareRoot(long_index_t x) {
+    long_index_t root = 0;
+    for (long_index_t step = long_index_t{1} << 30; step > 0; step /= 2) {
+      if ((root + step) * (root + step) <= x) root += step;
+    }
+    return root;
+  }
+
+  static constexpr int Bits(long_index_t x) { return math::log2_floor(math::max(x, 1)); }
+
+  constexpr long_index_t RowBytes() const { return shape_.length * shape_.element_bytes; }
+  constexpr long_index_t PerWinner() const { return shape_.length / shape_.k; }
+  constexpr int ShortestRun() const { return shape_.Width() * kRunVectorsPerLane; }
+
+  // Whether a block for each row can draw the device's bandwidth, or soon ends anyway.
+  constexpr bool BlocksKeepUp(long_index_t short_row_bytes) const {
+    return 3 * shape_.rows >= device_.multiprocessors || RowBytes() <= short_row_bytes;
+  }
+
+  constexpr bool Suits(TopkRegime regime) const {
+    const long_index_t runs_per_winner = PerWinner() / ShortestRun();
+    switch (regime) {
+      case TopkRegime::kOwnSummary:
+        return runs_per_winner >= 4 && BlocksKeepUp(192 << 10) && RowBytes() <= 2 << 20 &&
+               (runs_per_winner >= 8 || shape_.k < 256);
+      case TopkRegime::kStoredSummary:
+        return !shape_.contiguous || (runs_per_winner >= 3 && !BlocksKeepUp(192 << 10)) ||
+               runs_per_winner >= 32;
+      case TopkRegime::kSample:
+        return PerWinner() >= 4 && shape_.length >= 4096 && BlocksKeepUp(1 << 20);
+      case TopkRegime::kWholeRow:
+        return BlocksKeepUp(256 << 10);
+      default:
+        return true;
+    }
+  }
+
+  // Returns false if the regime can't serve the call.
+  constexpr bool Try(TopkRegime regime, TopkPlan& plan) const {
+    plan = {};
+    plan.regime = regime;
+    switch (regime) {
+      case TopkRegime::kAutomatic:
+        return false;
+      case TopkRegime::kTiny:
+        return kernels_.tiny && shape_.length <= kTinyTopkLength;
+      case TopkRegime::kWave:
+        return PlanWave(plan);
+      case TopkRegime::kRadix:
+        PlanRadix(plan);
+        return kernels_.radix;
+      default:
+        return kernels_.block && shape_.length <= INT32_MAX / 2 && PlanBlock(plan);
+    }
+  }
+
+  constexpr bool PlanWave(TopkPlan& plan) const {
+    const int lanes = device_.wave_size;
+    const bool few = kernels_.few_keys && shape_.length <= lanes * kFewKeysPerLane;
+    const bool many = kernels_.many_keys && shape_.length <= lanes * kManyKeysPerLane;
+    plan.keys_per_lane = few ? kFewKeysPerLane : kManyKeysPerLane;
+    // The waves of a block share the sectors of strided rows.
+    plan.threads = shape_.contiguous ? 128 : 256;
+    return (few || many) && shape_.k <= lanes;
+  }
+
+  // Runs of about the square root of n / k balance searching their keys and reading them again.
+  constexpr int SummaryRunBits() const {
+    const int balanced = Bits(SquareRoot(4 * PerWinner()));
+    int bits = tuning_.run_length > 0 ? Bits(tuning_.run_length) : balanced;
+    // Keeps the keys under a sixteenth of the input, where k is small.
+    if (tuning_.run_length == 0 && PerWinner() >= 64) {
+      bits = math::max(bits, Bits(16 * shape_.key_bytes / shape_.element_bytes));
+    }
+    if (!shape_.contiguous) return math::min(bits, 10);
+    return math::min(math::max(bits, Bits(ShortestRun())), Bits(ShortestRun() * device_.wave_size));
+  }
+
+  constexpr void AddLevel(SummaryShape& summary, int run_bits) const {
+    const SummaryLevel level{run_bits, summary.keys_per_row};
+    summary.levels[summary.level_count++] = level;
+    summary.keys_per_row += level.RunsIn(shape_.length);
+  }
+
+  constexpr void PlanStoredSummary(TopkPlan& plan, int run_bits, bool upper_levels) const {
+    SummaryShape& summary = plan.summary;
+    AddLevel(summary, run_bits);
+    plan.summary_threads = 256;
+    if (!shape_.contiguous) return;
+    const long_index_t lane_elements = shape_.Width() * kLaneVectors;
+    const auto blocks_per_row = [&] {
+      return math::integer_divide_ceil(shape_.length, lane_elements * plan.summary_threads);
+    };
+    while (plan.summary_threads > 2 * device_.wave_size &&
+           shape_.rows * blocks_per_row() < device_.multiprocessors) {
+      plan.summary_threads /= 2;
+    }
+    plan.summary_blocks_per_row = blocks_per_row();
+    if (shape_.state_bytes > 0) summary.states_per_row = blocks_per_row();
+    for (const int lanes : {device_.wave_size, plan.summary_threads}) {
+      const long_index_t top = summary.levels[summary.level_count - 1].RunsIn(shape_.length);
+      const int bits = Bits(lane_elements * lanes);
+      if (!upper_levels || top <= tuning_.top_level_keys || shape_.length >> bits < shape_.k) break;
+      AddLevel(summary, bits);
+    }
+  }
+
+  constexpr void PlaceSummary(TopkPlan& plan, ScratchLayout& layout) const {
+    plan.scratch.summary_states =
+        layout.Add(shape_.rows * plan.summary.states_per_row * shape_.state_bytes);
+    plan.scratch.summary_keys =
+        layout.Add(shape_.rows * plan.summary.keys_per_row * shape_.key_bytes);
+  }
+
+  constexpr bool PlanBlock(TopkPlan& plan) const {
+    BlockTopkPlan& block = plan.block;
+    const long_index_t k = shape_.k;
+    long_index_t capacity = k + k / 2 + 64;
+    if (plan.regime == TopkRegime::kOwnSummary) {
+      if (!shape_.contiguous) return false;
+      block.first_bound = FirstBound::kOwnSummary;
+      AddLevel(plan.summary, SummaryRunBits());
+    } else if (plan.regime == TopkRegime::kStoredSummary) {
+      if (!kernels_.summary) return false;
+      block.first_bound = FirstBound::kStoredSummary;
+      PlanStoredSummary(plan, SummaryRunBits(), true);
+      ScratchLayout layout;
+      PlaceSummary(plan, layout);
+      plan.scratch.bytes = layout.Bytes();
+    } else if (plan.regime == TopkRegime::kSample) {
+      block.first_bound = FirstBound::kSample;
+      const long_index_t run = math::max(k / 128, shape_.length / 4096, 8);
+      const int bits = math::min(Bits(tuning_.run_length > 0 ? tuning_.run_length : run), 24);
+      AddLevel(plan.summary, bits);
+      const long_index_t expected = (k >> bits) + 1;
+      const long_index_t rank =
+          math::max(expected + tuning_.sample_margin * (SquareRoot(expected) + 1), 1);
+      block.sample_rank = static_cast<int>(math::min(rank, k));
+      capacity = math::max(capacity, (rank + rank / 8 + 3 * SquareRoot(rank) + 4) << bits);
+    }
+    if (tuning_.list_capacity > 0) capacity = tuning_.list_capacity;
+
+    const int item_bytes = 2 * shape_.key_bytes;
+    const int most_bytes = (device_.shared_bytes_per_block - kBlockTopkFixedBytes) / 32 * 16;
+    capacity = math::max(math::min(capacity, shape_.length, most_bytes / item_bytes), k);
+    long_index_t bytes = capacity * item_bytes;
+    if (block.first_bound != FirstBound::kStoredSummary) {
+      bytes = math::max(bytes, plan.summary.keys_per_row * shape_.key_bytes);
+    }
+    const long_index_t map_bytes = math::integer_divide_ceil(shape_.length, 32) * 8;
+    block.sorts = shape_.sorted || k < 128 || map_bytes > math::min(4 * bytes, most_bytes);
+    if (!block.sorts) bytes = math::max(bytes, map_bytes);
+    if (bytes > most_bytes) return false;
+    block.capacity = static_cast<int>(capacity);
+    block.list_bytes = static_cast<int>(math::integer_least_multiple(bytes, 16));
+    plan.threads = BlockThreads(plan);
+    return true;
+  }
+
+  // Few threads share a row's fixed costs least often, so take more only to fill the device.
+  constexpr int BlockThreads(const TopkPlan& plan) const {
+    const int least = math::max(device_.wave_size, 32);
+    if (tuning_.block_size > 0) {
+      return math::min(math::max(1 << Bits(tuning_.block_size), least), kMaxBlockSize);
+    }
+    long_index_t bytes_read = RowBytes();
+    if (plan.regime == TopkRegime::kStoredSummary) {
+      const int run_bits = plan.summary.levels[0].run_bits;
+      bytes_read = (shape_.k << run_bits) * (shape_.contiguous ? shape_.element_bytes : 16) +
+                   math::min(plan.summary.keys_per_row, 8192) * 16;
+    }
+    const long_index_t shared_bytes = kBlockTopkFixedBytes + 2 * plan.block.list_bytes;
+    int threads = least;
+    for (; threads < kMaxBlockSize; threads *= 2) {
+      const long_index_t blocks = kResidentThreads / threads;
+      const bool idle =
+          2 * shape_.rows <= blocks * device_.multiprocessors && bytes_read > threads * 32;
+      const bool long_share = bytes_read > threads * 256 && threads < 256;
+      // Loads in flight need the cache that shares its memory with the lists.
+      const bool crowded = 4 * blocks * shared_bytes > 3 * device_.shared_bytes_per_multiprocessor;
+      if (!idle && !long_share && !crowded) break;
+    }
+    return threads;
+  }
+
+  constexpr void PlanRadix(TopkPlan& plan) const {
+    RadixTopkPlan& radix = plan.radix;
+    radix.key_bits = shape_.key_bits;
+    radix.passes = math::integer_divide_ceil(shape_.key_bits, kRadixBits);
+    radix.run_bits = 5;
+    const bool skips_runs = PerWinner() >= 2 * ShortestRun();
+    if (kernels_.summary && shape_.contiguous && (skips_runs || shape_.state_bytes > 0)) {
+      radix.run_bits = SummaryRunBits();
+      PlanStoredSummary(plan, radix.run_bits, false);
+    }
+    // One more run holds the row's unaligned head.
+    const long_index_t runs = SummaryLevel{radix.run_bits}.RunsIn(shape_.length) + 1;
+    const long_index_t tiles =
+        math::max(math::min(math::integer_divide_ceil(2 * device_.multiprocessors, shape_.rows),
+                            shape_.length / (4 * kRadixThreads)),
+                  (shape_.length >> 30) + 1);
+    radix.tiles_per_row = static_cast<int>(tiles);
+    radix.runs_per_tile = math::integer_divide_ceil(runs, tiles);
+    radix.wide_positions = shape_.length > INT32_MAX;
+
+    TopkScratch& scratch = plan.scratch;
+    ScratchLayout layout;
+    const auto place_list = [&](int list, ScratchLayout& within) {
+      scratch.list_keys[list] = within.Add(shape_.rows * shape_.k * shape_.key_bytes);
+      scratch.list_positions[list] =
+          within.Add(shape_.rows * shape_.k * (radix.wide_positions ? 8 : 4));
+    };
+    scratch.histogram_bytes = shape_.rows * (radix.passes + 1) * kRadixBins * 8;
+    scratch.histograms = layout.Add(scratch.histogram_bytes);
+    scratch.windows = layout.Add(shape_.rows * (radix.passes + 2) * 16);
+    scratch.tile_counts = layout.Add(shape_.rows * tiles * 16);
+    place_list(0, layout);
+    // The sort's second list takes the place of the summary's keys, which are spent by then.
+    ScratchLayout sorting = layout;
+    sorting.Add(shape_.rows * plan.summary.states_per_row * shape_.state_bytes);
+    if (shape_.sorted) place_list(1, sorting);
+    PlaceSummary(plan, layout);
+    scratch.bytes = math::max(layout.Bytes(), sorting.Bytes());
+  }
+
+  const TopkShape& shape_;
+  const DeviceProperties& device_;
+  TopkTuning tuning_;
+  TopkKernels kernels_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

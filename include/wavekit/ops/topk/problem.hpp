@@ -1,0 +1,94 @@
+// Checks a top-k's arguments, and brings them to the form that plans and kernels take.
+#pragma once
+
+#include <cstdint>
+
+#include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/ops/common/operand.hpp"
+#include "wavekit/ops/common/row_problem.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+constexpr long_index_t length_on(const Layout& layout, Axis axis) {
+  return layout.rank > 0 ? layout.lengths[axis.index] : 1;
+}
+
+// Requires that `selected` is `whole` with a length of at most its own on the axis.
+inline void require_selection_of(const char* operation, const TensorInfo& selected,
+                                 const TensorInfo& whole, Axis axis) {
+  Layout expected = whole.layout;
+  if (selected.layout.rank == expected.rank) {
+    expected.lengths[axis.index] = selected.layout.lengths[axis.index];
+  }
+  if (!same_shape(selected.layout, expected)) {
+    fail(operation, selected.name, " has lengths ", shape_text(selected.layout), ", but ",
+         whole.name, " has ", shape_text(whole.layout), ": they may differ only on axis ",
+         axis.index);
+  }
+  const long_index_t k = length_on(selected.layout, axis);
+  if (k > length_on(whole.layout, axis)) {
+    fail(operation, "k = ", k, " (", selected.name, ", axis ", axis.index,
+         ") exceeds the length of ", whole.name, ", ", length_on(whole.layout, axis));
+  }
+}
+
+// `.row_lengths` as a tensor with an entry for each row of x, in row-major order.
+inline TensorInfo describe_row_lengths(const char* operation, const std::int32_t* row_lengths,
+                                       const TensorInfo& x, Axis axis) {
+  TensorInfo info{"row_lengths", reinterpret_cast<std::uintptr_t>(row_lengths), 4, x.layout, {}};
+  info.layout.lengths[axis.index] = 1;
+  info.layout.Pack();
+  if (row_lengths == nullptr) info.layout.strides = {};
+  info.memory = {1, {row_lengths != nullptr ? info.layout.ElementCount() : 0}, {1}};
+  check_tensor(operation, info, alignof(std::int32_t));
+  return info;
+}
+
+struct TopkProblem {
+  enum Tensor { kX, kRowLengths, kValues, kIndices, kIds };
+
+  // `ids` is null if the call has none.
+  TopkProblem(const char* operation, const TensorInfo& x, const TensorInfo* ids,
+              const TensorInfo& values, const TensorInfo& indices, long_index_t axis_option,
+              const std::int32_t* row_lengths) {
+    const Axis axis = resolve_axis(operation, "axis", axis_option, x.layout.rank);
+    require_selection_of(operation, values, x, axis);
+    require_same_shape(operation, indices, values);
+    k = length_on(values.layout, axis);
+    if (ids == nullptr) {
+      require_index_range(operation, indices, length_on(x.layout, axis));
+    } else {
+      require_same_shape(operation, *ids, x);
+    }
+    const TensorInfo lengths = describe_row_lengths(operation, row_lengths, x, axis);
+    for (const TensorInfo* input : {&x, &lengths, ids}) {
+      if (input == nullptr) continue;
+      require_disjoint(operation, values, *input);
+      require_disjoint(operation, indices, *input);
+    }
+    require_disjoint(operation, indices, values);
+    rows = make_row_problem({&x.layout, &lengths.layout, &values.layout, &indices.layout,
+                             ids != nullptr ? &ids->layout : &x.layout},
+                            axis, RowOrder::kRowMajor);
+  }
+
+  // From row to row, in Count of the tensors.
+  template <int Count>
+  OffsetMap<Count> Starts(Tensor first) const {
+    Dimensions<Count> chosen;
+    for (int i = 0; i < rows.across.Rank(); ++i) {
+      Dimension<Count> dimension{rows.across[i].length};
+      for (int j = 0; j < Count; ++j) dimension.strides[j] = rows.across[i].strides[first + j];
+      chosen.Append(dimension);
+    }
+    chosen.Merge();
+    return OffsetMap<Count>{chosen};
+  }
+
+  long_index_t Step(Tensor tensor) const { return rows.along.Innermost().strides[tensor]; }
+
+  RowProblem<5> rows;
+  long_index_t k;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

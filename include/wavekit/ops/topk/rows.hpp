@@ -1,0 +1,71 @@
+// The input of a top-k, as its kernels see it.
+#pragma once
+
+#include <cstdint>
+
+#include "wavekit/collective/candidate.hpp"
+#include "wavekit/collective/row_split.hpp"
+#include "wavekit/numeric/ordered_key.hpp"
+#include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/ops/topk/scoring.hpp"
+#include "wavekit/tensor/source.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+struct TopkRow {
+  long_index_t address;
+  long_index_t length;  // of the prefix that counts
+  long_index_t wanted;  // k, or the length if that is less
+};
+
+template <Source S, class RowScoring>
+struct TopkRows {
+  using Reader = S;
+  using Scoring = RowScoring;
+  using State = Scoring::State;
+  using Order = KeyOrder<typename S::value_type>;
+  using Key = Order::Key;
+  using Value = compute_type_t<typename S::value_type>;
+  static constexpr int kWidth = kVectorWidth<S>;
+
+  WAVEKIT_DEVICE TopkRow Row(long_index_t row) const {
+    const Offsets<2> offsets = starts(row);
+    long_index_t prefix = length;
+    if (row_lengths != nullptr) prefix = math::min(prefix, math::max(row_lengths[offsets[1]], 0));
+    return {offsets[0], prefix, math::min(k, prefix)};
+  }
+
+  WAVEKIT_DEVICE S::value_type At(const TopkRow& row, long_index_t position) const {
+    return load_one(source, row.address + position * step);
+  }
+
+  WAVEKIT_DEVICE Key KeyAt(const TopkRow& row, long_index_t position) const {
+    return order.KeyOf(At(row, position));
+  }
+
+  // Only for rows whose step is 1.
+  template <class Index>
+  WAVEKIT_DEVICE RowSplit<kWidth, Index> Split(const TopkRow& row) const {
+    return {source, row.address, static_cast<Index>(row.length)};
+  }
+
+  WAVEKIT_HOST_DEVICE bool NormalizesOverRow() const {
+    if constexpr (Scoring::kNormalizes) {
+      return !scoring.over_winners;
+    } else {
+      return false;
+    }
+  }
+
+  S source;
+  Scoring scoring;
+  Order order;
+  long_index_t count;
+  long_index_t length;
+  long_index_t step;
+  long_index_t k;
+  const std::int32_t* row_lengths;
+  OffsetMap<2> starts;  // in x, and in row_lengths
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

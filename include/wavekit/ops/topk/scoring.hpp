@@ -1,0 +1,76 @@
+// What a top-k writes for its winners: their own values, or their softmax probabilities.
+#pragma once
+
+#include "wavekit/collective/softmax.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+struct OwnValues {
+  static constexpr bool kNormalizes = false;
+  struct State {};
+};
+
+template <class Real>
+struct Probabilities {
+  static constexpr bool kNormalizes = true;
+  using State = SoftmaxState<Real>;
+
+  WAVEKIT_DEVICE void Include(State& state, Real value) const {
+    softmax.Include(state, Vector<Real, 1>{value});
+  }
+
+  WAVEKIT_DEVICE Real Score(Real value, const State& state) const {
+    return log ? softmax.LogProbability(value, state) : softmax.Probability(value, state);
+  }
+
+  WAVEKIT_DEVICE Real Unused() const { return log ? NumericLimits<Real>::NegativeInfinity() : 0; }
+
+  SoftmaxOperator<Real> softmax;
+  bool over_winners;  // normalise over the k winners, and not over the whole row
+  bool log;
+};
+
+// A thread's state over a stream of any length. Merging short runs keeps the rounding error small.
+template <class Scoring>
+class RunningState {
+ public:
+  using State = Scoring::State;
+
+  WAVEKIT_DEVICE explicit RunningState(const Scoring& scoring) : scoring_(scoring) {
+    if constexpr (Scoring::kNormalizes) recent_ = earlier_ = State::Empty();
+  }
+
+  template <class T, int N>
+  WAVEKIT_DEVICE void Include([[maybe_unused]] const Vector<T, N>& values) {
+    if constexpr (Scoring::kNormalizes) scoring_.softmax.Include(recent_, values);
+  }
+
+  WAVEKIT_DEVICE void Merge([[maybe_unused]] const State& other) {
+    if constexpr (Scoring::kNormalizes) scoring_.softmax(recent_, other);
+  }
+
+  // Call it after every few Includes or Merges.
+  WAVEKIT_DEVICE void Step() {
+    if constexpr (Scoring::kNormalizes) {
+      if (++steps_ % kStepsPerRun != 0) return;
+      earlier_ = Total();
+      recent_ = State::Empty();
+    }
+  }
+
+  WAVEKIT_DEVICE State Total() const {
+    State total = earlier_;
+    if constexpr (Scoring::kNormalizes) scoring_.softmax(total, recent_);
+    return total;
+  }
+
+ private:
+  static constexpr unsigned kStepsPerRun = 16;
+
+  const Scoring& scoring_;
+  State recent_{};
+  State earlier_{};
+  unsigned steps_ = 0;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,147 @@
+// Makes the summaries of rows, in the one pass that reads all of their elements.
+#pragma once
+
+#include "wavekit/collective/reduce.hpp"
+#include "wavekit/collective/vector_batch.hpp"
+#include "wavekit/ops/topk/rows.hpp"
+#include "wavekit/ops/topk/summary_shape.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <class Key, class State>
+struct Summary : SummaryShape {
+  Key* keys;
+  State* states;  // of each block's part of a row, for a softmax
+};
+
+// A wave summarises the vectors of a contiguous row from `first` on, as many as it reads at once.
+// It returns each lane's best key.
+template <class Rows, class Index>
+WAVEKIT_DEVICE Rows::Key summarize_tile(const Rows& rows, const TopkRow& row,
+                                        const RowSplit<Rows::kWidth, Index>& split, Index first,
+                                        int run_bits, typename Rows::Key* run_keys,
+                                        RunningState<typename Rows::Scoring>& state) {
+  using Key = Rows::Key;
+  using Values = Vector<typename Rows::Reader::value_type, Rows::kWidth>;
+  constexpr int kLaneBits = math::log2_floor(Rows::kWidth * kRunVectorsPerLane);
+  constexpr int kPassVectors = kWaveSize * kRunVectorsPerLane;
+  const int lanes = 1 << (run_bits - kLaneBits);
+  const int in_run = get_lane_id() & (lanes - 1);
+  const Index mine = first + (get_lane_id() - in_run) * kRunVectorsPerLane + in_run;
+
+  // Past the row's end a lane reads its last vector again, which saves a test for each load.
+  const int last = static_cast<int>(math::min(split.vector_count - 1 - mine, Index{1 << 20}));
+  const auto address_of = [&](int pass, int i) {
+    return row.address + split.VectorPosition(mine) +
+           math::min(pass * kPassVectors + i * lanes, last) * Rows::kWidth;
+  };
+  using Held = Vector<typename Rows::Reader::stored_type, Rows::kWidth>;
+  StaticBuffer<AddressSpaceEnum::Vgpr, Held, kLaneVectors> held;
+  static_ford<Sequence<kRunsPerLane, kRunVectorsPerLane>>{}([&](auto at) {
+    held(at[0] * kRunVectorsPerLane + at[1]) =
+        rows.source.template Fetch<Rows::kWidth>(address_of(at[0], at[1]));
+  });
+
+  Key best_of_lane = 0;
+  static_for<0, kRunsPerLane>{}([&](auto pass) {
+    Array<Values, kRunVectorsPerLane> values;
+    static_for<0, kRunVectorsPerLane>{}([&](auto i) {
+      values[i] = rows.source.Decode(held[pass * kRunVectorsPerLane + i], address_of(pass, i));
+      if (rows.NormalizesOverRow() && pass * kPassVectors + i * lanes <= last) {
+        state.Include(values[i]);
+      }
+    });
+    using Run = Vector<typename Values::value_type, Rows::kWidth * kRunVectorsPerLane>;
+    const Key key = rows.order.BestKeyOf(bit_cast<Run>(values));
+    best_of_lane = math::max(best_of_lane, key);
+    const Key best_of_run = lanes_reduce(key, reduce::Max{}, lanes);
+    if (in_run == 0 && pass * kPassVectors <= last) {
+      run_keys[(mine + pass * kPassVectors) * Rows::kWidth >> run_bits] = best_of_run;
+    }
+  });
+  state.Step();
+  return best_of_lane;
+}
+
+// A block for each stretch of a contiguous row. Its waves' tiles and the stretch itself are the
+// runs of the second and third level.
+struct SummarizeRowsKernel {
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kSharedBytes = sizeof(BlockScratch<Array<double, 3>>);
+
+  template <class Rows>
+  WAVEKIT_DEVICE void operator()(
+      long_index_t first_block, const Rows& rows,
+      const Summary<typename Rows::Key, typename Rows::State>& summary) const {
+    using Key = Rows::Key;
+    using State = Rows::State;
+    allow_next_kernel();
+    const long_index_t block = first_block + get_block_1d_id();
+    const long_index_t row_id = blocks_per_row.Divide(block);
+    const long_index_t stretch = block - row_id * blocks_per_row.Divisor();
+    const TopkRow row = rows.Row(row_id);
+    const auto split = rows.template Split<long_index_t>(row);
+    const long_index_t tile = stretch * (get_block_size() / kWaveSize) + get_warp_local_1d_id();
+    const long_index_t first = tile * kWaveSize * kLaneVectors;
+    Key* keys = summary.keys + row_id * summary.keys_per_row;
+
+    RunningState state{rows.scoring};
+    Key best = 0;
+    if (first < split.vector_count) {
+      best = summarize_tile(rows, row, split, first, summary.levels[0].run_bits, keys, state);
+      if (summary.level_count > 1) {
+        best = wave_reduce(best, reduce::Max{});
+        if (get_lane_id() == 0) keys[summary.levels[1].offset + tile] = best;
+      }
+    }
+    const bool leader = get_thread_local_1d_id() == 0;
+    if (summary.level_count > 2) {
+      best = block_reduce(best, reduce::Max{}, Key{0}, *shared_memory<BlockScratch<Key>>());
+      if (leader) keys[summary.levels[2].offset + stretch] = best;
+    }
+    if constexpr (Rows::Scoring::kNormalizes) {
+      if (!rows.NormalizesOverRow()) return;
+      const State total = block_reduce_once(state.Total(), rows.scoring.softmax, State::Empty(),
+                                            *shared_memory<BlockScratch<State>>());
+      if (leader) summary.states[block] = total;
+    }
+  }
+
+  FastDivisor blocks_per_row;
+};
+
+// A thread for each run of a strided row. Neighbouring threads take neighbouring rows.
+struct SummarizeColumnsKernel {
+  static constexpr int kMaxThreads = 256;
+
+  template <class Rows>
+  WAVEKIT_DEVICE void operator()(
+      long_index_t first_block, const Rows& rows,
+      const Summary<typename Rows::Key, typename Rows::State>& summary) const {
+    constexpr int kInFlight = 16;
+    allow_next_kernel();
+    const long_index_t id =
+        (first_block + get_block_1d_id()) * get_block_size() + get_thread_local_1d_id();
+    const long_index_t run = row_count.Divide(id);
+    const long_index_t row_id = id - run * row_count.Divisor();
+    const TopkRow row = rows.Row(row_id);
+    const int run_length = 1 << summary.levels[0].run_bits;
+    if (run * run_length >= row.length) return;
+
+    typename Rows::Key best = 0;
+    long_index_t address = row.address + run * run_length * rows.step;
+    int left = static_cast<int>(math::min(row.length - run * run_length, run_length));
+    WAVEKIT_NO_UNROLL
+    for (; left > 0; left -= kInFlight, address += kInFlight * rows.step) {
+      VectorBatch<typename Rows::Reader, 1, kInFlight>{rows.source, address, rows.step, left}
+          .ForEach([&](auto /*i*/, const auto& one) {
+            best = math::max(best, rows.order.KeyOf(one[0]));
+          });
+    }
+    summary.keys[row_id * summary.keys_per_row + run] = best;
+  }
+
+  FastDivisor row_count;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,102 @@
+// Short rows and small k: a wave for each row, which it holds in registers.
+#pragma once
+
+#include "wavekit/collective/wave_select.hpp"
+#include "wavekit/ops/topk/winners.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// Lanes take single neighbouring elements. That suits any alignment and stride, and spreads a
+// sorted row's winners over the lanes, which keeps the bound tight.
+template <int PerLane>
+struct WaveTopkKernel {
+  static constexpr int kMaxThreads = 256;
+
+  // A 16-bit position for each element.
+  static constexpr int SharedBytes(int threads) { return threads * PerLane * 2; }
+
+  template <class Rows, class Winners>
+  WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows,
+                                 const Winners& winners) const {
+    using Key = Rows::Key;
+    const int lane = get_lane_id();
+    const int wave = get_warp_local_1d_id();
+    const long_index_t row_id =
+        (first_block + get_block_1d_id()) * (get_block_size() / kWaveSize) + wave;
+    if (row_id >= rows.count) return;
+    const TopkRow row = rows.Row(row_id);
+    const int length = static_cast<int>(row.length);
+    const int wanted = static_cast<int>(row.wanted);
+
+    StaticBuffer<AddressSpaceEnum::Vgpr, Vector<typename Rows::Reader::stored_type, 1>, PerLane>
+        held;
+    const long_index_t first = row.address + lane * rows.step;
+    const auto fetch = [&](auto step) {
+      ForEachPresent(length, [&](int i, bool present) {
+        if (present) held(i) = rows.source.template Fetch<1>(first + i * kWaveSize * step);
+      });
+    };
+    if (rows.step == 1) {
+      fetch(Number<1>{});
+    } else {
+      fetch(rows.step);
+    }
+
+    StaticBuffer<AddressSpaceEnum::Vgpr, Key, PerLane> keys;
+    ForEachPresent(length, [&](int i, bool present) {
+      if (!present) return;
+      keys(i) = rows.order.KeyOf(rows.source.Decode(held[i], first + i * kWaveSize * rows.step)[0]);
+    });
+    const auto key_at = [&](int position) { return rows.KeyAt(row, position); };
+    std::uint16_t* list = shared_memory<std::uint16_t>() + wave * kWaveSize * PerLane;
+    auto best = Candidate<Key>::Worst();
+    if (wanted > 0) best = wave_select(keys, length, wanted, key_at, list);
+
+    typename Rows::State state{};
+    if constexpr (Rows::Scoring::kNormalizes)
+      state = Normalizer(rows, keys, length, wanted, best.key);
+    if (lane >= rows.k) return;
+    const Offsets<3> start = winners.starts(row_id);
+    if (lane < wanted) {
+      winners.Write(rows, row, start, lane, best.key, best.position, state);
+    } else {
+      winners.WriteUnused(rows, start, lane);
+    }
+  }
+
+ private:
+  // Quarters of the registers that lie past the row are skipped by the whole wave.
+  template <class Visit>
+  WAVEKIT_DEVICE static void ForEachPresent(int length, const Visit& visit) {
+    constexpr int kQuarter = PerLane / 4;
+    const int remaining = length - get_lane_id();
+    WAVEKIT_UNROLL
+    for (int first = 0; first < PerLane; first += kQuarter) {
+      if (first * kWaveSize >= length) break;
+      WAVEKIT_UNROLL
+      for (int i = first; i < first + kQuarter; ++i) visit(i, i * kWaveSize < remaining);
+    }
+  }
+
+  // The first winner is the maximum, so only a sum is left to find.
+  template <class Rows, class Keys>
+  WAVEKIT_DEVICE static Rows::State Normalizer(const Rows& rows, const Keys& keys, int length,
+                                               int wanted, Rows::Key winner) {
+    const auto& softmax = rows.scoring.softmax;
+    auto state = Rows::State::Empty();
+    const Vector<typename Rows::Value, 1> greatest{rows.order.ValueOf(wave_shuffle(winner, 0))};
+    state.max = softmax.MaxKey(state.max, greatest);
+    const auto add = [&](Rows::Key key, bool counts) {
+      if (counts) state.sum += softmax.Weight(rows.order.ValueOf(key), state.max);
+    };
+    if (rows.NormalizesOverRow()) {
+      ForEachPresent(length, [&](int i, bool present) { add(keys[i], present); });
+    } else {
+      add(winner, get_lane_id() < wanted);
+    }
+    state.sum = wave_reduce(state.sum, Plus{});
+    return state;
+  }
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,62 @@
+// The k largest probabilities of a softmax, without computing the others. See docs/topk.md.
+#pragma once
+
+#include <cstdint>
+
+#include "wavekit/ops/topk/run.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+struct SoftmaxTopkOptions {
+  AnyInteger axis = -1;
+  AnyReal scale = 1;
+  bool renormalize = false;  // the k winners sum to 1
+  bool log = false;
+  // On the device, one for each row: only that prefix of the row counts.
+  const std::int32_t* row_lengths = nullptr;
+};
+
+namespace detail {
+
+// The scale's sign decides the order. Its magnitude comes later, where it can't make ties.
+template <class Real>
+struct TimesSign {
+  WAVEKIT_DEVICE void operator()(Real& y, Real x) const { y = x * sign; }
+
+  Real sign;
+};
+
+template <class X, class Values, class Indices>
+void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indices,
+                        const SoftmaxTopkOptions& options, const TopkTuning& tuning) {
+  constexpr const char* kName = "softmax_topk";
+  const auto input = make_input(kName, "x", x);
+  using Reader = decltype(input.source);
+  using Real = compute_type_t<typename Reader::value_type>;
+  static_assert(FloatingElement<Real> && FloatingElement<element_of_t<Values>>,
+                "softmax_topk takes floating-point x and values.");
+  static_assert(IndexElement<element_of_t<Indices>>,
+                "softmax_topk's indices are int32_t or int64_t.");
+  const auto kept = make_output(kName, "values", values);
+  const auto places = make_output(kName, "indices", indices);
+  const TopkProblem problem{kName, input, nullptr, kept, places, options.axis, options.row_lengths};
+  const double scale = options.scale;
+  if (scale - scale != 0) fail(kName, "scale = ", scale, " is not finite");
+  const Real sign = (scale > 0 ? 1 : 0) - (scale < 0 ? 1 : 0);
+  run_topk<topk_kernels_for<const X>()>(
+      ctx, problem, {true, true, options.row_lengths, tuning},
+      TransformedSource<Reader, TimesSign<Real>, Real>{input.source, {sign}},
+      Probabilities<Real>{SoftmaxOperator<Real>{scale * sign}, options.renormalize, options.log},
+      kept.sink, as_integers(places.sink), IntegerArray{}, false);
+}
+
+}  // namespace detail
+
+// The k largest of softmax(scale * x), largest first. k is the outputs' length on the axis.
+template <class Policy = TopkPolicy, Tensor X, Tensor Values, Tensor Indices>
+void softmax_topk(Context& ctx, const X& x, Values&& values, Indices&& indices,
+                  const SoftmaxTopkOptions& options = {}) {
+  detail::tuned_softmax_topk(ctx, x, values, indices, options, detail::TopkTuning::Of<Policy>());
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,0 +1,70 @@
+// The k largest or smallest elements along an axis. See docs/topk.md.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include "wavekit/ops/topk/run.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+struct TopkOptions {
+  AnyInteger axis = -1;
+  bool largest = true;
+  bool sorted = true;  // if not, the same winners come in an unspecified but repeatable order
+  // On the device, one for each row: only that prefix of the row counts.
+  const std::int32_t* row_lengths = nullptr;
+};
+
+namespace detail {
+
+// Ids is std::nullptr_t for a call without them.
+template <class X, class Ids, class Values, class Indices>
+void tuned_topk(Context& ctx, const X& x, const Ids& ids, Values& values, Indices& indices,
+                const TopkOptions& options, const TopkTuning& tuning) {
+  static_assert(Element<element_of_t<const X>> && Element<element_of_t<Values>>,
+                "topk takes floating-point or integer elements.");
+  const auto input = make_input("topk", "x", x);
+  const auto kept = make_output("topk", "values", values);
+  const auto places =
+      make_output("topk", std::is_null_pointer_v<Ids> ? "indices" : "out_ids", indices);
+  const auto run = [&](const TensorInfo* ids_info, const auto& id_reader) {
+    const TopkProblem problem{"topk", input,        ids_info,           kept,
+                              places, options.axis, options.row_lengths};
+    run_topk<topk_kernels_for<const X>()>(
+        ctx, problem, {options.largest, options.sorted, options.row_lengths, tuning}, input.source,
+        OwnValues{}, kept.sink, as_integers(places.sink), id_reader, ids_info != nullptr);
+  };
+  if constexpr (std::is_null_pointer_v<Ids>) {
+    static_assert(IndexElement<element_of_t<Indices>>, "topk's indices are int32_t or int64_t.");
+    run(nullptr, IntegerArray{});
+  } else {
+    using Id = element_of_t<const Ids>;
+    using OutId = element_of_t<Indices>;
+    static_assert(std::integral<Id> && sizeof(Id) >= 4 &&
+                      (std::same_as<Id, OutId> ||
+                       (IndexElement<Id> && IndexElement<OutId> && sizeof(OutId) >= sizeof(Id))),
+                  "topk's ids are 32- or 64-bit integers, and out_ids must be able to hold them.");
+    const auto payload = make_input("topk", "ids", ids);
+    run(&payload, as_integers(payload.source));
+  }
+}
+
+}  // namespace detail
+
+// k is the length of `values` and `indices` on the axis. Ties go to the lowest index, -0 equals +0,
+// and NaN is the greatest value.
+template <class Policy = TopkPolicy, Tensor X, Tensor Values, Tensor Indices>
+void topk(Context& ctx, const X& x, Values&& values, Indices&& indices,
+          const TopkOptions& options = {}) {
+  detail::tuned_topk(ctx, x, nullptr, values, indices, options, detail::TopkTuning::Of<Policy>());
+}
+
+// Writes the winners' entries of `ids`, which has the shape of x, in place of their positions.
+template <class Policy = TopkPolicy, Tensor X, Tensor Ids, Tensor Values, Tensor OutIds>
+void topk(Context& ctx, const X& x, const Ids& ids, Values&& values, OutIds&& out_ids,
+          const TopkOptions& options = {}) {
+  detail::tuned_topk(ctx, x, ids, values, out_ids, options, detail::TopkTuning::Of<Policy>());
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI

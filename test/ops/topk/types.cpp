@@ -1,0 +1,10 @@
+// With float, these cover each width of key and of vector.
+#include "ops/topk/check.hpp"
+
+namespace wavekit_test {
+
+void check_bhalf(wk::Context& ctx, const TopkCase& c) { check_topk<wk::bhalf_t>(ctx, c); }
+void check_int8(wk::Context& ctx, const TopkCase& c) { check_topk<std::int8_t>(ctx, c); }
+void check_double(wk::Context& ctx, const TopkCase& c) { check_topk<double>(ctx, c); }
+
+}  // namespace wavekit_test
