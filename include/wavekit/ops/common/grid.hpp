@@ -11,7 +11,8 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 template <class Kernel, class... Args>
 void launch_blocks(Context& ctx, const Kernel& kernel, LaunchConfig config, const Args&... args) {
   const long_index_t blocks = config.grid;
-  const long_index_t most = ctx.Device().MaxGrid(static_cast<int>(config.block));
+  const long_index_t most =
+      ctx.Device().MaxGrid(static_cast<int>(config.block)) / config.cluster * config.cluster;
   for (long_index_t first = 0; first < blocks; first += most) {
     config.grid = math::min(most, blocks - first);
     launch(ctx, kernel, config, first, args...);
