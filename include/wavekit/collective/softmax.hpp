@@ -5,7 +5,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "wavekit/functor/reduction_mapping.hpp"
+#include "wavekit/collective/pairwise.hpp"
 #include "wavekit/numeric/packed.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -19,20 +19,6 @@ WAVEKIT_DEVICE float exponential(float x) { return platform::fast_exp2(x); }
 WAVEKIT_DEVICE double exponential(double x) { return ::exp(x); }
 WAVEKIT_DEVICE float logarithm(float x) { return ::logf(x); }
 WAVEKIT_DEVICE double logarithm(double x) { return ::log(x); }
-
-using Plus = reduce_binary_operator<ReduceTensorOp::ADD>::opType;
-
-// The sum of `term(i)` for i from First to First + Count - 1, added pairwise.
-template <int Count, int First = 0, class Term, class Add = Plus>
-WAVEKIT_DEVICE auto pairwise_sum(const Term& term, const Add& add = {}) {
-  if constexpr (Count == 1) {
-    return term(First);
-  } else {
-    auto sum = pairwise_sum<Count / 2, First>(term, add);
-    add(sum, pairwise_sum<Count - Count / 2, First + Count / 2>(term, add));
-    return sum;
-  }
-}
 
 }  // namespace detail
 

@@ -1,0 +1,51 @@
+// Tensors of indices, as kernels see them.
+#pragma once
+
+#include <cstdint>
+
+#include "wavekit/tensor/sink.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// 32- or 64-bit integers, chosen at run time so that both share their kernels.
+struct IntegerArray {
+  WAVEKIT_DEVICE long_index_t Get(long_index_t i) const {
+    return wide ? static_cast<const std::int64_t*>(data)[i]
+                : static_cast<const std::int32_t*>(data)[i];
+  }
+
+  WAVEKIT_DEVICE void Set(long_index_t i, long_index_t value) const {
+    if (wide) {
+      static_cast<std::int64_t*>(data)[i] = value;
+    } else {
+      static_cast<std::int32_t*>(data)[i] = static_cast<std::int32_t>(value);
+    }
+  }
+
+  void* data;
+  bool wide;
+};
+
+// The same interface over any other source or sink of integers.
+template <class Access>
+struct IntegerView {
+  WAVEKIT_DEVICE long_index_t Get(long_index_t i) const {
+    return static_cast<long_index_t>(load_one(access, i));
+  }
+
+  WAVEKIT_DEVICE void Set(long_index_t i, long_index_t value) const { store_one(access, i, value); }
+
+  Access access;
+};
+
+template <class Access>
+auto as_integers(const Access& access) {
+  using T = Access::stored_type;
+  if constexpr (Access::kIsDirect && !Access::kIsTransformed) {
+    return IntegerArray{const_cast<T*>(access.Data()), sizeof(T) == 8};
+  } else {
+    return IntegerView<Access>{access};
+  }
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail
