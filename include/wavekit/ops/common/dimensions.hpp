@@ -10,6 +10,11 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 // A copy adds one for the words of an element.
 inline constexpr int kMaxDimensions = kMaxRank + 1;
 
+// Sorts strides from the innermost to the outermost, where 0 goes.
+constexpr long_index_t step_order(long_index_t stride) {
+  return stride == 0 ? INT64_MAX : magnitude(stride);
+}
+
 template <int K>
 struct Dimension {
   long_index_t length = 1;
@@ -71,7 +76,7 @@ class Dimensions {
   // Stable, with one tensor's smallest step innermost. Its strides of 0 go outermost.
   constexpr void SortBy(int tensor) {
     const auto step = [tensor](const Dimension<K>& dimension) {
-      return dimension.strides[tensor] == 0 ? INT64_MAX : magnitude(dimension.strides[tensor]);
+      return step_order(dimension.strides[tensor]);
     };
     for (int i = 1; i < rank_; ++i) {
       const Dimension<K> moving = dimensions_[i];

@@ -27,6 +27,14 @@ struct MapProblem {
     dimensions.Merge();
   }
 
+  // With `row` removed from the dimensions: whether a tensor's rows are contiguous and each starts
+  // a vector. `base` is its Origin().
+  constexpr bool StartsVectors(const Dimension<K>& row, int tensor, long_index_t base,
+                               int width) const {
+    return row.strides[tensor] == 1 && (base + origins[tensor]) % width == 0 &&
+           dimensions.StridesDivideBy(tensor, width);
+  }
+
   Dimensions<K> dimensions;
   Offsets<K> origins = {};  // the addresses at index 0
 };
@@ -81,8 +89,7 @@ class MapRows {
   MapRows(MapProblem<K> problem, const Offsets<K>& bases, int width) : origins_(problem.origins) {
     const Dimension<K> row = problem.dimensions.RemoveInnermost();
     const auto is_aligned = [&](int tensor) {
-      return row.strides[tensor] == 1 && (bases[tensor] + origins_[tensor]) % width == 0 &&
-             problem.dimensions.StridesDivideBy(tensor, width);
+      return problem.StartsVectors(row, tensor, bases[tensor], width);
     };
     steps_ = {row.strides, is_aligned(0)};
     for (int tensor = 1; tensor < K; ++tensor) {
