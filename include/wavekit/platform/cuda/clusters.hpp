@@ -24,6 +24,16 @@ WAVEKIT_DEVICE int get_cluster_rank() {
 WAVEKIT_DEVICE void cluster_arrive() { asm volatile("barrier.cluster.arrive;" ::: "memory"); }
 WAVEKIT_DEVICE void cluster_wait() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 
+// A plain arrival waits for a fence across the whole device.
+WAVEKIT_DEVICE void cluster_arrive_shared() {
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+  asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
+  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+#else
+  cluster_arrive();
+#endif
+}
+
 template <class T>
 WAVEKIT_DEVICE T* cluster_shared(T* local, int rank) {
   T* remote;

@@ -80,6 +80,11 @@ inline void cluster_arrive(const char* file = __builtin_FILE(), int line = __bui
   machine.Arrive(machine.ClusterBarrier(), {file, line});
 }
 
+inline void cluster_arrive_shared(const char* file = __builtin_FILE(),
+                                  int line = __builtin_LINE()) {
+  cluster_arrive(file, line);
+}
+
 inline void cluster_wait() {
   emulator::Machine& machine = emulator::Machine::Get();
   machine.WaitFor(machine.ClusterBarrier(), machine.Self().cluster_arrivals);

@@ -10,6 +10,7 @@ inline constexpr bool kHasClusters = false;
 WAVEKIT_DEVICE int get_cluster_size() { return 1; }
 WAVEKIT_DEVICE int get_cluster_rank() { return 0; }
 WAVEKIT_DEVICE void cluster_arrive() {}
+WAVEKIT_DEVICE void cluster_arrive_shared() {}
 WAVEKIT_DEVICE void cluster_wait() { block_sync_lds(); }
 
 template <class T>

@@ -40,6 +40,8 @@ int get_cluster_rank();
 // The two halves of a barrier across the cluster, which orders memory.
 void cluster_arrive();
 void cluster_wait();
+// A cheaper first half, which orders only a block's accesses to its own shared memory.
+void cluster_arrive_shared();
 // The same shared variable in another block, which must have started and not yet ended.
 template <class T>
 T* cluster_shared(T* local, int rank);
