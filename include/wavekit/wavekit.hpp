@@ -1,11 +1,15 @@
 // All of WaveKit. Each operation also has a header of its own, which compiles faster.
 #pragma once
 
+#include "wavekit/cast.hpp"
+#include "wavekit/concat.hpp"
 #include "wavekit/runtime/context.hpp"
 #include "wavekit/runtime/device_tensor.hpp"
 #include "wavekit/runtime/event.hpp"
 #include "wavekit/runtime/graph.hpp"
 #include "wavekit/runtime/launch.hpp"
 #include "wavekit/softmax_topk.hpp"
+#include "wavekit/split.hpp"
 #include "wavekit/topk.hpp"
+#include "wavekit/transpose.hpp"
 #include "wavekit/vocabulary.hpp"

@@ -1,0 +1,141 @@
+// Chooses how much of each axis a tile takes, so that its runs are long in both tensors.
+#pragma once
+
+#include <cstdint>
+
+#include "wavekit/ops/common/map_problem.hpp"
+#include "wavekit/ops/copy/axis_walk.hpp"
+#include "wavekit/ops/copy/shared_tile.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+using CopyProblem = MapProblem<2>;
+inline constexpr int kSink = 0;
+inline constexpr int kSource = 1;
+
+// The unit in which caches and memory are written.
+inline constexpr int kSectorBytes = 32;
+
+// The fewest steps of this size that make whole sectors.
+constexpr int steps_per_sector(long_index_t step_bytes) {
+  return static_cast<int>(kSectorBytes / math::gcd(step_bytes % kSectorBytes, kSectorBytes));
+}
+
+// Axis numbers, stably sorted by a key.
+class AxisOrder {
+ public:
+  template <class Key>
+  constexpr AxisOrder(int rank, Key key) : rank_(rank) {
+    for (int count = 0; count < rank; ++count) {
+      const int axis = rank - 1 - count;
+      int place = count;
+      for (; place > 0 && key(axis) < key(axes_[place - 1]); --place) {
+        axes_[place] = axes_[place - 1];
+      }
+      axes_[place] = axis;
+    }
+  }
+
+  constexpr const int* begin() const { return axes_.begin(); }
+  constexpr const int* end() const { return axes_.begin() + rank_; }
+
+ private:
+  int rank_;
+  Array<int, kMaxDimensions> axes_ = {};
+};
+
+class TileShape {
+ public:
+  // Doubles the shorter of the two runs until the tile has about `most_elements`.
+  constexpr TileShape(const Dimensions<2>& dimensions, const CopyEnds& ends, int most_elements,
+                      int sink_run_percent)
+      : dimensions_(dimensions),
+        orders_{{OrderIn(dimensions, kSink), OrderIn(dimensions, kSource)}},
+        element_bytes_{{ends.sink_bytes, ends.staged_bytes}} {
+    for (int& extent : extents_) extent = 1;
+    Array<bool, 2> grows{{true, true}};
+    while (grows[kSink] || grows[kSource]) {
+      const Array<RunEnd, 2> run_ends{{EndOfRun(kSink), EndOfRun(kSource)}};
+      const bool sink_is_shorter =
+          run_ends[kSink].bytes * 100 <= run_ends[kSource].bytes * sink_run_percent;
+      const int side = grows[kSink] && (sink_is_shorter || !grows[kSource]) ? kSink : kSource;
+      const RunEnd& other = run_ends[1 - side];
+      const int axis = run_ends[side].axis;
+      const int unit = math::max(run_ends[side].unit, other.axis == axis ? other.unit : 1);
+      grows[side] = axis >= 0 && Grow(axis, unit, most_elements);
+    }
+  }
+
+  constexpr int Rank() const { return dimensions_.Rank(); }
+  constexpr int Extent(int axis) const { return extents_[axis]; }
+  constexpr long_index_t Length(int axis) const { return dimensions_[axis].length; }
+  constexpr long_index_t Stride(int axis, int side) const { return dimensions_[axis].strides[side]; }
+
+  constexpr long_index_t TileCount(int axis) const {
+    return math::integer_divide_ceil(Length(axis), extents_[axis]);
+  }
+
+  constexpr int LastExtent(int axis) const {
+    return static_cast<int>(Length(axis) - (TileCount(axis) - 1) * extents_[axis]);
+  }
+
+  // A bit for each axis whose last tile is short. Only the two that end the runs can be.
+  constexpr std::uint32_t Mark(int axis) const {
+    if (LastExtent(axis) == extents_[axis]) return 0;
+    return axis == EndOfRun(kSink).axis ? 1 : 2;
+  }
+
+  constexpr WalkAxis WithinTile(int axis, const Offsets<2>& strides) const {
+    return {extents_[axis], strides, Mark(axis), LastExtent(axis)};
+  }
+
+  // From the smallest step to the largest.
+  constexpr const AxisOrder& Order(int side) const { return orders_[side]; }
+
+ private:
+  struct RunEnd {
+    int axis;  // the first that the tile doesn't hold whole, or -1
+    int unit;  // extents of that axis that are multiples of this keep the run in whole sectors
+    long_index_t bytes;
+  };
+
+  static constexpr AxisOrder OrderIn(const Dimensions<2>& dimensions, int side) {
+    return {dimensions.Rank(), [&](int axis) { return step_order(dimensions[axis].strides[side]); }};
+  }
+
+  constexpr RunEnd EndOfRun(int side) const {
+    long_index_t bytes = element_bytes_[side];
+    for (const int axis : orders_[side]) {
+      if (extents_[axis] < Length(axis)) {
+        return {axis, steps_per_sector(bytes), bytes * extents_[axis]};
+      }
+      bytes *= extents_[axis];
+    }
+    return {-1, 1, bytes};
+  }
+
+  constexpr bool Grow(int axis, int unit, int most_elements) {
+    const int others = volume_ / extents_[axis];
+    const int most = most_elements / others;
+    long_index_t extent = Length(axis);
+    if (extent > math::min(3 * extents_[axis], most)) {
+      const int wanted = math::min(2 * extents_[axis], most);
+      if (wanted < unit) unit = 1;
+      // Tiles of nearly equal size, so that the last isn't mostly empty.
+      const long_index_t tiles = math::integer_divide_ceil(extent, wanted / unit * unit);
+      extent = math::integer_least_multiple(math::integer_divide_ceil(extent, tiles), unit);
+    }
+    if (extent <= extents_[axis]) return false;
+    extents_[axis] = static_cast<int>(extent);
+    volume_ = others * extents_[axis];
+    return true;
+  }
+
+  const Dimensions<2>& dimensions_;
+  Array<AxisOrder, 2> orders_;
+  Array<int, 2> element_bytes_;
+  Array<int, kMaxDimensions> extents_ = {};
+  int volume_ = 1;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

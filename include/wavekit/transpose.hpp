@@ -1,0 +1,35 @@
+// Permutes the axes of a tensor.
+#pragma once
+
+#include "wavekit/ops/common/accumulating_sink.hpp"
+#include "wavekit/ops/copy/copy.hpp"
+#include "wavekit/ops/copy/permutation.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+using TransposePolicy = CopyPolicy;
+
+// Axis i of y is axis perm[i] of x. Without `perm`, the axes are reversed.
+// Different types convert as in `cast`. One type keeps its bits, and may be any plain struct.
+template <class Policy = TransposePolicy, Tensor X, Tensor Y>
+void transpose(Context& ctx, const X& x, Y&& y, const Axes& perm = {}) {
+  const auto input = detail::make_input<detail::copy_value_t<X, Y>>("transpose", "x", x);
+  const auto output = detail::make_output("transpose", "y", y);
+  detail::copy_elements(ctx, detail::make_transpose_problem(input, output, perm), input.source,
+                        output.sink, detail::copy_tuning<Policy>());
+}
+
+// `perm` is the forward call's, so axis i of dy is axis perm[i] of dx.
+template <class Policy = TransposePolicy, Tensor Dy, Tensor Dx>
+void transpose_backward(Context& ctx, const Dy& dy, Dx&& dx, const Axes& perm = {},
+                        const CopyBackwardOptions& options = {}) {
+  const auto input =
+      detail::make_input<detail::copy_value_t<Dy, Dx>>("transpose_backward", "dy", dy);
+  const auto output = detail::make_output("transpose_backward", "dx", dx);
+  detail::copy_elements(ctx, detail::make_transpose_backward_problem(input, output, perm),
+                        input.source,
+                        detail::make_accumulating_sink(output.sink, options.accumulate),
+                        detail::copy_tuning<Policy>());
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI
