@@ -3,6 +3,7 @@
 
 #include "wavekit/cast.hpp"
 #include "wavekit/concat.hpp"
+#include "wavekit/reduce.hpp"
 #include "wavekit/runtime/context.hpp"
 #include "wavekit/runtime/device_tensor.hpp"
 #include "wavekit/runtime/event.hpp"

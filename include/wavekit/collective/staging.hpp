@@ -54,9 +54,9 @@ WAVEKIT_DEVICE void stage_in(const S& source, long_index_t address, int length,
           });
     }
   }
-  // There are at least kMinWaveSize workers, which is more than there are edge elements.
-  if (workers.id < split.edge_count) {
-    const int at = split.EdgePosition(workers.id);
+  WAVEKIT_NO_UNROLL
+  for (int edge = workers.id; edge < split.edge_count; edge += workers.count) {
+    const int at = split.EdgePosition(edge);
     staged[at] = load_one(source, address + at);
   }
 }

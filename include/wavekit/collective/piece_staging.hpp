@@ -1,0 +1,63 @@
+// Moves evenly spaced pieces of a tensor into shared memory as aligned vectors, at any alignment.
+//
+// The pieces lie `pitch` elements apart there. Since the pitch and the stride are equal modulo the
+// vector width, a vector that is aligned in the tensor is aligned in shared memory too.
+#pragma once
+
+#include "wavekit/collective/staging.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// Whether a vector may cover neighbouring elements. A transform must see the tensor's own only.
+template <Source S>
+inline constexpr bool kReadsNeighbours = S::kIsDirect && !S::kIsTransformed;
+
+// The addresses of a source from `begin` up to, but not including, `end`.
+struct AddressRange {
+  // Whether it holds the vectors of S that cover `length` elements, wherever those start.
+  template <Source S>
+  WAVEKIT_DEVICE bool HoldsVectors(long_index_t address, int length) const {
+    return kReadsNeighbours<S> && address >= begin + kVectorWidth<S> &&
+           address + length <= end - kVectorWidth<S>;
+  }
+
+  long_index_t begin;
+  long_index_t end;
+};
+
+struct PieceLayout {
+  constexpr PieceLayout() = default;
+
+  // For pieces of up to `length` elements, and vectors of `width`.
+  constexpr PieceLayout(int length, long_index_t piece_stride, int width, int workers)
+      : stride(piece_stride), pitch(length + width - 1), worker_bits(math::log2_floor(workers)) {
+    pitch += static_cast<int>(((stride - pitch) % width + width) % width);
+  }
+
+  long_index_t stride = 0;
+  int pitch = 0;
+  int worker_bits = 0;  // 2^worker_bits threads share a piece, and divide the block
+};
+
+// Element i of piece p goes to staged[p * pitch + i], and the rest is as for stage_in. `span` is
+// all that the source may read. The whole block calls it together.
+template <Source S>
+WAVEKIT_DEVICE void stage_pieces(const S& source, const AddressRange& span,
+                                 const PieceLayout& layout, long_index_t address, int pieces,
+                                 int length, typename S::value_type* staged) {
+  constexpr int kWidth = kVectorWidth<S>;
+  const int count = 1 << layout.worker_bits;
+  const Workers workers{get_thread_local_1d_id() & (count - 1), count};
+  WAVEKIT_NO_UNROLL
+  for (int piece = get_thread_local_1d_id() >> layout.worker_bits; piece < pieces;
+       piece += get_block_size() >> layout.worker_bits) {
+    const long_index_t start = address + piece * layout.stride;
+    // Whole vectors spare the wait for single elements at the ends.
+    const bool widens = span.HoldsVectors<S>(start, length);
+    const int lead = widens ? staging_offset(source, start) : 0;
+    stage_in(source, start - lead, widens ? (lead + length + kWidth - 1) & -kWidth : length,
+             staged + (piece * layout.pitch - lead), workers);
+  }
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,130 @@
+// reduce_tensor_backward, from checked operands to kernels.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "wavekit/ops/common/accumulating_sink.hpp"
+#include "wavekit/ops/common/map.hpp"
+#include "wavekit/ops/common/operand.hpp"
+#include "wavekit/ops/reduce/gradients.hpp"
+#include "wavekit/ops/reduce/options.hpp"
+#include "wavekit/ops/reduce/run.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+inline constexpr const char* kReduceBackward = "reduce_tensor_backward";
+
+// Every layout has the rank of x.
+struct BackwardLayouts {
+  BackwardLayouts(const TensorInfo& x_info, const TensorInfo& y_info, const TensorInfo& dy_info,
+                  const TensorInfo& dx_info, const Axes& axis_list)
+      : axes(resolve_axes(kReduceBackward, axis_list, x_info.layout.rank)),
+        x(x_info.layout),
+        y(restore_axes(kReduceBackward, y_info, x_info, axes)),
+        dy(restore_axes(kReduceBackward, dy_info, x_info, axes)),
+        dx(dx_info.layout) {
+    require_same_shape(kReduceBackward, dx_info, x_info);
+    for (const TensorInfo* input : {&x_info, &y_info, &dy_info}) {
+      require_disjoint(kReduceBackward, dx_info, *input);
+    }
+  }
+
+  // One element a row, packed in the order in which a reduction counts its outputs.
+  Layout Summaries() const {
+    Dimensions<2> kept;
+    for (int axis = 0; axis < x.rank; ++axis) {
+      if (!axes.Contains(axis)) kept.Append({x.lengths[axis], {x.strides[axis], axis}});
+    }
+    kept.SortBy(0);
+    Layout summaries = reduced_layout(x, axes);
+    for (long_index_t stride = 1; kept.Rank() > 0;) {
+      const auto [length, tags] = kept.RemoveInnermost();
+      summaries.strides[tags[1]] = stride;
+      stride *= length;
+    }
+    return summaries;
+  }
+
+  AxisSet axes;
+  Layout x;
+  Layout y;
+  Layout dy;
+  Layout dx;
+};
+
+// The last stage of a gradient's own reduction.
+template <class Gradient, Source Y, Source Dy>
+struct StoreSummary {
+  WAVEKIT_DEVICE void operator()(long_index_t output, const Gradient::Partial& partial) const {
+    using T = Gradient::Input;
+    const Offsets<2> addresses = outputs(output);
+    summaries[output] = gradient.Summarize(partial, type_convert<T>(load_one(y, addresses[0])),
+                                           type_convert<T>(load_one(dy, addresses[1])));
+  }
+
+  Gradient gradient;
+  Y y;
+  Dy dy;
+  OffsetMap<2> outputs;
+  Gradient::Summary* summaries;
+};
+
+template <class Gradient, Source X, Source Y, Source Dy, Sink Dx>
+void summarize_and_map(Context& ctx, const BackwardLayouts& layouts, const ReduceTuning& tuning,
+                       const Gradient& gradient, const X& x, const Y& y, const Dy& dy,
+                       const Dx& dx) {
+  using Summary = Gradient::Summary;
+  const ReduceProblem problem{layouts.x, layouts.y, layouts.dy, layouts.axes, RowOrder::kAny};
+  const Reduction<X, Gradient, true> reduction{problem, ctx.Device(), tuning};
+  ScratchLayout scratch_layout;
+  const std::size_t partials_at = scratch_layout.Add(reduction.ScratchBytes());
+  const std::size_t summaries_at = scratch_layout.Add(problem.rows.RowCount() * sizeof(Summary));
+  const Scratch scratch = ctx.BorrowScratch(scratch_layout.Bytes());
+  auto* const summaries = scratch.At<Summary>(summaries_at);
+  reduction.Run(
+      ctx, x, gradient,
+      StoreSummary<Gradient, Y, Dy>{gradient, y, dy, OffsetMap<2>{problem.outputs}, summaries},
+      scratch.At<typename Gradient::Partial>(partials_at));
+  const Layout summary_layout = layouts.Summaries();
+  map_elements(ctx, make_map_problem({&layouts.dx, &layouts.x, &summary_layout}),
+               EachElement{gradient}, dx, x, make_direct_source(summaries));
+}
+
+template <ReduceTensorOp Op, Source X, Source Y, Source Dy, Sink Dx>
+void reduce_backward_operands(Context& ctx, const ReduceBackwardOptions& options,
+                              [[maybe_unused]] const ReduceTuning& tuning, const Input<X>& x,
+                              const Input<Y>& y, const Input<Dy>& dy, const Output<Dx>& dx) {
+  using enum ReduceTensorOp;
+  static_assert(FloatingElement<typename X::value_type> &&
+                    FloatingElement<typename Y::value_type> &&
+                    FloatingElement<typename Dy::value_type>,
+                "Gradients are of floating-point tensors.");
+  using T = std::common_type_t<compute_type_t<typename X::value_type>,
+                               compute_type_t<typename Y::value_type>,
+                               compute_type_t<typename Dy::value_type>>;
+  const BackwardLayouts at{x, y, dy, dx, options.axes};
+  if (at.x.ElementCount() == 0) return;
+  const auto sink = make_accumulating_sink(dx.sink, options.accumulate);
+
+  if constexpr (Op == ADD || Op == AVG) {
+    const long_index_t length = Op == AVG ? at.x.ElementCount() / at.y.ElementCount() : 1;
+    map_elements(ctx, make_map_problem({&at.dx, &at.dy}),
+                 EachElement{SumGradient<T>{static_cast<T>(1 / static_cast<double>(length))}}, sink,
+                 dy.source);
+  } else if constexpr (Op == NORM1) {
+    map_elements(ctx, make_map_problem({&at.dx, &at.x, &at.dy}), EachElement{Norm1Gradient<T>{}},
+                 sink, x.source, dy.source);
+  } else if constexpr (Op == NORM2) {
+    map_elements(ctx, make_map_problem({&at.dx, &at.x, &at.y, &at.dy}),
+                 EachElement{Norm2Gradient<T>{}}, sink, x.source, y.source, dy.source);
+  } else if constexpr (Op == MUL) {
+    summarize_and_map(ctx, at, tuning, ProductGradient<T>{}, x.source, y.source, dy.source, sink);
+  } else {
+    constexpr Order kOrder = order_of<Op>(true);
+    summarize_and_map(ctx, at, tuning, ExtremeGradient<T>{Ranking<T>{kOrder}, kOrder.absolute},
+                      x.source, y.source, dy.source, sink);
+  }
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,64 @@
+// A user's operator, which has the interface of reduce::Add.
+#pragma once
+
+#include <type_traits>
+
+#include "wavekit/ops/reduce/integer_reducer.hpp"
+#include "wavekit/ops/reduce/reducer.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <class Op, class T>
+inline constexpr bool kCombines = std::is_invocable_v<const Op&, T&, const T&>;
+
+// The widest type of the data's kind that an operator takes, except that floats stay floats.
+template <class Op, class Value>
+constexpr auto find_accumulator() {
+  using Compute = compute_type_t<Value>;
+  if constexpr (std::is_integral_v<Value> && kCombines<Op, widest_integer_t<Value>>) {
+    return std::type_identity<widest_integer_t<Value>>{};
+  } else if constexpr (kCombines<Op, Compute>) {
+    return std::type_identity<Compute>{};
+  } else {
+    static_assert(kCombines<Op, double>,
+                  "A reduction operator needs a const operator()(T& accumulator, T value).");
+    return std::type_identity<double>{};
+  }
+}
+
+template <class Op, class Value>
+struct CustomReducer {
+  using Input = decltype(find_accumulator<Op, Value>())::type;
+  using Partial = Input;
+
+  WAVEKIT_DEVICE Input Neutral() const { return op.template GetIdentityValue<Input>(); }
+
+  template <int N>
+  WAVEKIT_DEVICE Partial Start() const {
+    return Neutral();
+  }
+
+  template <int N>
+  WAVEKIT_DEVICE void Fold(Partial& state, Vector<Input, N> values, int /*offset*/) const {
+    if (skips_nan) values = replace_nans(values, Neutral());
+    (*this)(state, pairwise_sum<N>([&](int i) { return values[i]; }, *this));
+  }
+
+  WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
+    return state;
+  }
+
+  // A NaN wins, whatever the operator would make of it.
+  WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
+    if (is_nan(other)) {
+      partial = other;
+    } else if (!is_nan(partial)) {
+      op(partial, other);
+    }
+  }
+
+  Op op;
+  bool skips_nan;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,139 @@
+// The last stage: from a row's partial result to the output, and to its index.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "wavekit/ops/common/integers.hpp"
+#include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/ops/reduce/integer_reducer.hpp"
+#include "wavekit/ops/reduce/selection.hpp"
+#include "wavekit/tensor/sink.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// The number that a partial result holds.
+template <class Partial>
+struct Held {
+  using type = Partial;
+  WAVEKIT_DEVICE static type In(const Partial& partial) { return partial; }
+};
+
+template <class T>
+struct Held<Selected<T>> {
+  using type = T;
+  WAVEKIT_DEVICE static type In(const Selected<T>& partial) { return partial.value; }
+};
+
+// No indices have the type of plain ones, so that calls with and without share their kernels.
+inline constexpr IntegerArray kNoIndices{nullptr, false};
+
+WAVEKIT_DEVICE bool is_present(const IntegerArray& indices) { return indices.data != nullptr; }
+
+template <Sink S>
+WAVEKIT_DEVICE bool is_present(const IntegerView<S>& /*indices*/) {
+  return true;
+}
+
+// y = alpha * result + beta * y
+struct Blend {
+  constexpr bool IsPlain() const { return alpha == 1 && beta == 0; }
+  constexpr bool IsWhole() const { return IsInteger(alpha) && IsInteger(beta); }
+
+  static constexpr bool IsInteger(double x) {
+    return absolute(x) < 0x1p63 && static_cast<double>(static_cast<std::int64_t>(x)) == x;
+  }
+
+  double alpha = 1;
+  double beta = 0;
+};
+
+template <class Partial, class Last, Sink Y, class Indices>
+class Finish {
+  using Stored = Y::stored_type;
+  using Value = Held<Partial>::type;
+  static constexpr bool kIsSelected = !std::is_same_v<Value, Partial>;
+  static constexpr bool kDivides = std::is_same_v<Last, unary::UnaryDivide>;
+  static constexpr bool kIsInteger = std::is_integral_v<Value> || std::is_same_v<Value, LongSum>;
+  static constexpr bool kGivesInteger = kIsInteger && std::is_integral_v<Stored>;
+  // Whether the result is better stored as it is than by way of a double.
+  static constexpr bool kMayBeExact = kIsInteger || kIsSelected;
+  using Exact = std::conditional_t<std::is_same_v<Value, LongSum>, std::int64_t, Value>;
+  // Sums of floats are floats before they become anything narrower.
+  using Rounded =
+      std::conditional_t<std::is_same_v<Partial, double> && SmallFloat<Stored>, float, double>;
+
+ public:
+  // `outputs` has the strides of y, then those of the indices.
+  Finish(const Last& last, const Blend& blend, const Y& y, const Indices& indices,
+         const OffsetMap<2>& outputs)
+      : last_(last),
+        blend_(blend),
+        plain_(blend.IsPlain()),
+        y_(y),
+        indices_(indices),
+        outputs_(outputs) {
+    bool whole = true;
+    if constexpr (kDivides) whole = last.Divisor() == 1 && !std::is_same_v<Value, LongSum>;
+    const bool truncates = kGivesInteger && !Y::kIsTransformed;
+    exact_ = plain_ ? whole || truncates : whole && truncates && blend.IsWhole();
+  }
+
+  WAVEKIT_DEVICE void operator()(long_index_t output, const Partial& partial) const {
+    const Offsets<2> addresses = outputs_(output);
+    if constexpr (kIsSelected) {
+      if (is_present(indices_)) indices_.Set(addresses[1], partial.position);
+    }
+    if constexpr (kMayBeExact) {
+      if (exact_) return StoreExactly(addresses[0], Conclude<Exact>(Held<Partial>::In(partial)));
+    }
+    double result = Conclude<double>(Held<Partial>::In(partial));
+    if (!plain_) {
+      result *= blend_.alpha;
+      if (blend_.beta != 0) result += blend_.beta * load_prior<double, 1>(y_, addresses[0])[0];
+    }
+    store_one(y_, addresses[0], static_cast<Rounded>(result));
+  }
+
+ private:
+  template <class Result>
+  WAVEKIT_DEVICE Result Conclude(const Value& value) const {
+    if constexpr (std::is_same_v<Value, LongSum>) {
+      return value.template DividedBy<Result>(last_.Divisor());
+    } else {
+      if constexpr (kDivides) {
+        if (last_.Divisor() == 1) return type_convert<Result>(value);
+      }
+      Result result{};
+      last_(result, value);
+      return result;
+    }
+  }
+
+  WAVEKIT_DEVICE void StoreExactly(long_index_t address, Exact result) const {
+    if constexpr (kGivesInteger && !Y::kIsTransformed) {
+      const auto times = [](double factor, auto integer) {
+        return static_cast<std::uint64_t>(static_cast<std::int64_t>(factor)) *
+               static_cast<std::uint64_t>(integer);
+      };
+      auto sum = static_cast<std::uint64_t>(result);
+      if (!plain_) {
+        sum = times(blend_.alpha, result);
+        if (blend_.beta != 0) sum += times(blend_.beta, load_prior<Stored, 1>(y_, address)[0]);
+      }
+      store_one(y_, address, sum);
+    } else {
+      store_one(y_, address, result);
+    }
+  }
+
+  Last last_;
+  Blend blend_;
+  bool plain_;
+  bool exact_;
+  Y y_;
+  Indices indices_;
+  OffsetMap<2> outputs_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

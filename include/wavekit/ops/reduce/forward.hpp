@@ -1,0 +1,98 @@
+// reduce_tensor, from checked operands to kernels.
+#pragma once
+
+#include <type_traits>
+
+#include "wavekit/ops/common/operand.hpp"
+#include "wavekit/ops/reduce/custom_reducer.hpp"
+#include "wavekit/ops/reduce/finish.hpp"
+#include "wavekit/ops/reduce/options.hpp"
+#include "wavekit/ops/reduce/run.hpp"
+#include "wavekit/ops/reduce/stages.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+inline constexpr const char* kReduceTensor = "reduce_tensor";
+
+// False if the types show that the last axis is reduced, and too long for tiles. An axis that is
+// kept is also the last axis of y.
+template <class Policy, class X, class Y>
+constexpr bool may_tile() {
+  constexpr long_index_t kLength = static_last_length<X>();
+  constexpr long_index_t kKept = view_t<Y>::kRank == 0 ? 1 : static_last_length<Y>();
+  constexpr bool kIsReduced = kKept != 0 && kKept != kLength;
+  return !kIsReduced || kLength * long_index_t{sizeof(element_of_t<X>)} < Policy::kShortRowBytes;
+}
+
+// `indices` is null if there are none.
+inline ReduceProblem check_reduction(const TensorInfo& x, const TensorInfo& y,
+                                     const TensorInfo* indices, const Axes& axis_list) {
+  const AxisSet axes = resolve_axes(kReduceTensor, axis_list, x.layout.rank);
+  const Layout values = restore_axes(kReduceTensor, y, x, axes);
+  require_disjoint(kReduceTensor, y, x);
+  if (indices == nullptr) return {x.layout, values, values, axes, RowOrder::kAny};
+
+  const ReduceProblem problem{x.layout, values, restore_axes(kReduceTensor, *indices, x, axes),
+                              axes, RowOrder::kRowMajor};
+  require_disjoint(kReduceTensor, *indices, x);
+  require_disjoint(kReduceTensor, *indices, y);
+  require_index_range(kReduceTensor, *indices, problem.rows.RowLength());
+  if (problem.rows.RowLength() == 0) {
+    fail(kReduceTensor, "there are no indices over an empty axis: x has lengths ",
+         shape_text(x.layout));
+  }
+  return problem;
+}
+
+template <bool MayTile, Source S, Reducer R, class Last, Sink Y, class Indices>
+void run_reduction(Context& ctx, const ReduceProblem& problem, const S& source, const R& reducer,
+                   const Last& last, const Y& y, const Indices& indices,
+                   const ReduceOptions& options, const ReduceTuning& tuning) {
+  using Partial = R::Partial;
+  if (problem.rows.RowCount() == 0) return;
+  const Reduction<S, R, MayTile> reduction{problem, ctx.Device(), tuning};
+  const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
+  const Finish<Partial, Last, Y, Indices> finish{
+      last, {options.alpha, options.beta}, y, indices, OffsetMap<2>{problem.outputs}};
+  reduction.Run(ctx, source, reducer, finish, scratch.At<Partial>());
+}
+
+constexpr bool skips_nan(const ReduceOptions& options) {
+  return options.nan == NanPropagation::NOT_PROPAGATE_NAN;
+}
+
+// There may be one output of indices.
+template <ReduceTensorOp Op, bool MayTile = true, Source S, Sink Y, Sink... I>
+void reduce_operands(Context& ctx, const ReduceOptions& options, const ReduceTuning& tuning,
+                     const Input<S>& x, const Output<Y>& y, const Output<I>&... indices) {
+  const TensorInfo* const index_info[] = {&indices..., nullptr};
+  const ReduceProblem problem = check_reduction(x, y, index_info[0], options.axes);
+  const auto run = [&](const auto& index_sink) {
+    run_reduction<MayTile>(
+        ctx, problem, x.source,
+        make_reducer<Op, typename S::value_type, typename Y::stored_type>(skips_nan(options)),
+        make_last_step<Op>(problem.rows.RowLength()), y.sink, index_sink, options, tuning);
+  };
+  if constexpr (sizeof...(I) > 0) {
+    run(as_integers(indices.sink...));
+  } else {
+    run(kNoIndices);
+  }
+}
+
+template <bool MayTile = true, Source S, Sink Y, class Op>
+void reduce_operands_by(Context& ctx, const ReduceOptions& options, const ReduceTuning& tuning,
+                        const Input<S>& x, const Output<Y>& y, const Op& op) {
+  // These two have reducers that keep more of the range and the precision.
+  if constexpr (std::is_same_v<Op, reduce::Add>) {
+    reduce_operands<ReduceTensorOp::ADD, MayTile>(ctx, options, tuning, x, y);
+  } else if constexpr (std::is_same_v<Op, reduce::Mul>) {
+    reduce_operands<ReduceTensorOp::MUL, MayTile>(ctx, options, tuning, x, y);
+  } else {
+    run_reduction<MayTile>(ctx, check_reduction(x, y, nullptr, options.axes), x.source,
+                           CustomReducer<Op, typename S::value_type>{op, skips_nan(options)},
+                           unary::PassThrough{}, y.sink, kNoIndices, options, tuning);
+  }
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,162 @@
+// The gradient of each reduction, element by element, and what it needs to know of the whole row.
+// T is float or double.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "wavekit/ops/reduce/float_reducers.hpp"
+#include "wavekit/ops/reduce/ranking.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <class T>
+WAVEKIT_DEVICE T sign_of(T x) {
+  return x > 0 ? T{1} : x < 0 ? T{-1} : T{0};
+}
+
+template <class T>
+struct SumGradient {
+  WAVEKIT_DEVICE T operator()(T dy) const { return dy * scale; }
+
+  T scale;
+};
+
+template <class T>
+struct Norm1Gradient {
+  WAVEKIT_DEVICE T operator()(T x, T dy) const { return sign_of(x) * dy; }
+};
+
+template <class T>
+struct Norm2Gradient {
+  // x / y is at most 1, whereas dy / y might overflow.
+  WAVEKIT_DEVICE T operator()(T x, T y, T dy) const { return (y == 0 ? 0 : x / y) * dy; }
+};
+
+// The other two are each a Reducer too. Summarize() turns its result into what the elements need.
+
+// Finds the extreme again and counts its ties, since y may have been rounded to a narrower type.
+template <class T>
+struct ExtremeGradient {
+  using Input = T;
+
+  struct Partial {
+    long_index_t ties;
+    rank_t<T> rank;
+  };
+
+  struct alignas(2 * sizeof(T)) Summary {
+    T key;
+    T share;
+  };
+
+  WAVEKIT_DEVICE T Neutral() const { return NumericLimits<T>::QuietNaN(); }
+
+  template <int N>
+  WAVEKIT_DEVICE Partial Start() const {
+    return {0, NumericLimits<rank_t<T>>::Lowest()};
+  }
+
+  template <int N>
+  WAVEKIT_DEVICE void Fold(Partial& state, const Vector<T, N>& values, int /*offset*/) const {
+    const rank_t<T> rank = ranking.Best(values);
+    int ties = 0;
+    ranking.Match(values, rank, [&](int /*i*/, bool matches) { ties += matches ? 1 : 0; });
+    (*this)(state, {ties, rank});
+  }
+
+  WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
+    return state;
+  }
+
+  WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
+    if (other.rank == partial.rank) reduce::Add{}(partial.ties, other.ties);
+    bool changed = false;
+    reduce::Max{}(partial.rank, other.rank, changed);
+    if (changed) partial.ties = other.ties;
+  }
+
+  // As in PyTorch, a NaN result gives its whole row NaN.
+  WAVEKIT_DEVICE Summary Summarize(const Partial& partial, T y, T dy) const {
+    const T share = dy / static_cast<T>(math::max(partial.ties, 1));
+    return {Ranking<T>::KeyOf(partial.rank), is_nan(y) ? y : share};
+  }
+
+  WAVEKIT_DEVICE T operator()(T x, Summary row) const {
+    const bool ties = ranking.Keys(Vector<T, 1>{x})[0] == row.key;
+    return (ties ? (takes_magnitude ? sign_of(x) : T{1}) : T{0}) * row.share;
+  }
+
+  Ranking<T> ranking;  // one that skips NaN
+  bool takes_magnitude;
+};
+
+// The product of the others is that of the row's nonzero elements, less this one or times zero.
+template <class T>
+struct ProductGradient {
+  static constexpr bool kIsFloat = std::is_same_v<T, float>;
+  using Input = T;
+
+  struct Partial {
+    ScaledDouble product;
+    long_index_t zeros;
+  };
+
+  // dy times the product. For floats the exponent is already applied to the significand.
+  struct alignas(16) Summary {
+    double significand;
+    int exponent;
+    int zeros;  // 2 stands for any more
+  };
+
+  WAVEKIT_DEVICE T Neutral() const { return 1; }
+
+  template <int N>
+  WAVEKIT_DEVICE Partial Start() const {
+    return {reduce::Mul::GetIdentityValue<ScaledDouble>(), 0};
+  }
+
+  template <int N>
+  WAVEKIT_DEVICE void Fold(Partial& state, Vector<T, N> values, int offset) const {
+    int zeros = 0;
+    WAVEKIT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      zeros += values[i] == 0 ? 1 : 0;
+      values.Set(i, values[i] == 0 ? Neutral() : values[i]);
+    }
+    state.zeros += zeros;
+    FloatProduct<T>{}.Fold(state.product, values, offset);
+  }
+
+  WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
+    return state;
+  }
+
+  WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
+    reduce::Mul{}(partial.product, other.product);
+    reduce::Add{}(partial.zeros, other.zeros);
+  }
+
+  WAVEKIT_DEVICE Summary Summarize(const Partial& partial, T /*y*/, T dy) const {
+    constexpr int kBeyondAnyRange = kIsFloat ? 512 : 4096;
+    const ScaledDouble scaled = partial.product * ScaledDouble{dy};
+    const auto zeros = static_cast<int>(math::min(partial.zeros, 2));
+    const long_index_t exponent =
+        math::min(math::max(scaled.Exponent(), -kBeyondAnyRange), kBeyondAnyRange);
+    return {static_cast<double>(ScaledDouble{scaled.Significand(), kIsFloat ? exponent : 0}),
+            static_cast<int>(exponent), zeros};
+  }
+
+  WAVEKIT_DEVICE T operator()(T x, Summary row) const {
+    const double divisor = x == 0 ? 1 : x;
+    const bool others_have_zero = row.zeros > (x == 0 ? 1 : 0);
+    const double significand = others_have_zero ? row.significand * 0 : row.significand;
+    if constexpr (kIsFloat) {
+      return static_cast<T>(significand / divisor);
+    } else {
+      return static_cast<T>(ScaledDouble{significand, row.exponent} / ScaledDouble{divisor});
+    }
+  }
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

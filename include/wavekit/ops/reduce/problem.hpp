@@ -1,0 +1,80 @@
+// The checks on a reduction's arguments, and its canonical form.
+#pragma once
+
+#include "wavekit/collective/piece_staging.hpp"
+#include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/ops/common/row_problem.hpp"
+#include "wavekit/ops/common/tensor_info.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// The lengths of x, with 1 on the reduced axes, and packed strides.
+constexpr Layout reduced_layout(const Layout& x, AxisSet axes) {
+  Layout reduced = x;
+  for (int axis = 0; axis < x.rank; ++axis) {
+    if (axes.Contains(axis)) reduced.lengths[axis] = 1;
+  }
+  reduced.Pack();
+  return reduced;
+}
+
+// The layout of a tensor with one element a row, once it has all the axes of x.
+inline Layout restore_axes(const char* operation, const TensorInfo& y, const TensorInfo& x,
+                           AxisSet axes) {
+  Layout kept = reduced_layout(x.layout, axes);
+  if (same_shape(y.layout, kept)) return y.layout;
+  Layout dropped;
+  for (int axis = 0; axis < kept.rank; ++axis) {
+    if (axes.Contains(axis)) continue;
+    kept.strides[axis] = y.layout.strides[dropped.rank];
+    dropped.lengths[dropped.rank++] = kept.lengths[axis];
+  }
+  const bool one_for_all = dropped.rank == 0 && y.layout.rank == 1 && y.layout.lengths[0] == 1;
+  if (!one_for_all && !same_shape(y.layout, dropped)) {
+    fail(operation, y.name, " has lengths ", shape_text(y.layout), ", but reducing ", x.name, " ",
+         shape_text(x.layout), " gives ", shape_text(dropped), " or ", shape_text(kept));
+  }
+  return kept;
+}
+
+struct ReduceProblem {
+  // The last two layouts have the rank of x. RowOrder::kRowMajor is for indices.
+  constexpr ReduceProblem(const Layout& x, const Layout& y, const Layout& indices, AxisSet axes,
+                          RowOrder order) {
+    const RowProblem<3> all = make_row_problem({&x, &y, &indices}, axes, order);
+    for (int i = 0; i < all.across.Rank(); ++i) {
+      const auto& [length, strides] = all.across[i];
+      rows.across.Append({length, {strides[0]}});
+      outputs.Append({length, {strides[1], strides[2]}});
+    }
+    // A row's own dimensions merge whatever the outputs' strides are there.
+    for (int i = 0; i < all.along.Rank(); ++i) {
+      rows.along.Append({all.along[i].length, {all.along[i].strides[0]}});
+    }
+    rows.across.Merge();
+    rows.along.Merge();
+    outputs.Merge();
+    for (int axis = 0; axis < x.rank; ++axis) {
+      const long_index_t reach = (x.lengths[axis] - 1) * x.strides[axis];
+      (reach < 0 ? span.begin : span.end) += reach;
+    }
+  }
+
+  RowProblem<1> rows;     // in x
+  Dimensions<2> outputs;  // in y and the indices, in the order of `rows.across`
+  AddressRange span{0, 1};
+};
+
+// Finds the elements of x, on the device.
+struct RowAddresses {
+  explicit RowAddresses(const ReduceProblem& problem)
+      : span(problem.span),
+        across(problem.rows.across),
+        along(problem.rows.RowLength() > 0 ? problem.rows.along : Dimensions<1>{}) {}
+
+  AddressRange span;
+  OffsetMap<1> across;
+  OffsetMap<1> along;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

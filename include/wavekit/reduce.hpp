@@ -1,0 +1,64 @@
+// Reductions over any axes of a tensor, and their gradients. docs/reduce.md has the rules.
+#pragma once
+
+#include <type_traits>
+
+#include "wavekit/ops/reduce/backward.hpp"
+#include "wavekit/ops/reduce/forward.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+// y = alpha * Op(x over the axes) + beta * y. y drops those axes or keeps them with length 1.
+//
+//   reduce_tensor<ReduceTensorOp::NORM2>(ctx, matrix, row_norms, {.axes = {1}});
+template <ReduceTensorOp Op, class Policy = ReducePolicy, Tensor X, Tensor Y>
+void reduce_tensor(Context& ctx, const X& x, Y&& y, const ReduceOptions& options = {}) {
+  using namespace detail;
+  const auto input = make_input(kReduceTensor, "x", x);
+  reduce_operands<Op, may_tile<Policy, const X, Y>()>(ctx, options, ReduceTuning::Of<Policy>(),
+                                                      input, make_output(kReduceTensor, "y", y));
+}
+
+// MIN, MAX or AMAX with the winner's position, row-major over the reduced axes. Ties go to the
+// lowest position.
+template <ReduceTensorOp Op, class Policy = ReducePolicy, Tensor X, Tensor Y, Tensor I>
+void reduce_tensor(Context& ctx, const X& x, Y&& y, I&& indices,
+                   const ReduceOptions& options = {}) {
+  using namespace detail;
+  static_assert(reduce_binary_operator<Op>::indexable, "Only MIN, MAX and AMAX have indices.");
+  static_assert(IndexElement<element_of_t<I>>, "Indices are int32_t or int64_t.");
+  const auto input = make_input(kReduceTensor, "x", x);
+  const auto output = make_output(kReduceTensor, "y", y);
+  reduce_operands<Op, may_tile<Policy, const X, Y>()>(
+      ctx, options, ReduceTuning::Of<Policy>(), input, output,
+      make_output(kReduceTensor, "indices", indices));
+}
+
+// With an operator of your own, which must be associative and commutative. Like reduce::Add, it has
+// `template <class T> T GetIdentityValue()` and `void operator()(T& accumulator, T value) const`.
+template <class Policy = ReducePolicy, Tensor X, Tensor Y, class Op>
+  requires(!Tensor<Op>)
+void reduce_tensor(Context& ctx, const X& x, Y&& y, const Op& op,
+                   const ReduceOptions& options = {}) {
+  using namespace detail;
+  static_assert(std::is_class_v<Op> && std::is_trivially_copyable_v<Op>,
+                "A reduction operator is a trivially copyable struct, like reduce::Add.");
+  const auto input = make_input(kReduceTensor, "x", x);
+  reduce_operands_by<may_tile<Policy, const X, Y>()>(ctx, options, ReduceTuning::Of<Policy>(),
+                                                     input, make_output(kReduceTensor, "y", y), op);
+}
+
+// The gradient of y = reduce_tensor<Op>(x), given dy, which has the shape that y may have.
+// MIN, MAX and AMAX share it equally among ties.
+template <ReduceTensorOp Op, class Policy = ReducePolicy, Tensor X, Tensor Y, Tensor Dy, Tensor Dx>
+void reduce_tensor_backward(Context& ctx, const X& x, const Y& y, const Dy& dy, Dx&& dx,
+                            const ReduceBackwardOptions& options = {}) {
+  using namespace detail;
+  const auto input = make_input(kReduceBackward, "x", x);
+  const auto output = make_input(kReduceBackward, "y", y);
+  const auto output_gradient = make_input(kReduceBackward, "dy", dy);
+  reduce_backward_operands<Op>(ctx, options, ReduceTuning::Of<Policy>(), input, output,
+                               output_gradient, make_output(kReduceBackward, "dx", dx));
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI
