@@ -56,6 +56,10 @@ class SoftmaxOperator {
   // Rises with scale * x.
   WAVEKIT_DEVICE T Key(T x) const { return x * unit_; }
 
+  // From a difference of keys to one of natural logarithms, and to an argument for `exponential`.
+  WAVEKIT_DEVICE T Slope() const { return slope_; }
+  WAVEKIT_DEVICE T Rate() const { return rate_; }
+
   // The greatest of `max` and the keys of some values. It passes over NaN.
   template <class X, int N>
   WAVEKIT_DEVICE T MaxKey(T max, Vector<X, N> values) const {

@@ -1,0 +1,26 @@
+// The cross-entropy of logits against class labels. docs/softmax.md has the rules and the accuracy.
+#pragma once
+
+#include "wavekit/ops/cross_entropy/problem.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI {
+
+// One loss for each row. `labels` (integers) and `loss` have the shape of `logits` without the
+// axis. A label that is neither a class nor `ignore_index` gives NaN.
+template <class Policy = SoftmaxPolicy, Tensor Logits, Tensor Labels, Tensor Loss>
+void cross_entropy(Context& ctx, const Logits& logits, const Labels& labels, Loss&& loss,
+                   const CrossEntropyOptions& options = {}) {
+  detail::cross_entropy_with<Policy>(ctx, options, detail::row_engine::kTuningOf<Policy>, logits,
+                                     labels, loss);
+}
+
+// Also, from the same read, `grad_scale` times the gradient of each row's loss.
+// `dlogits` may be `logits`.
+template <class Policy = SoftmaxPolicy, Tensor Logits, Tensor Labels, Tensor Loss, Tensor Gradient>
+void cross_entropy(Context& ctx, const Logits& logits, const Labels& labels, Loss&& loss,
+                   Gradient&& dlogits, const CrossEntropyOptions& options = {}) {
+  detail::cross_entropy_with<Policy>(ctx, options, detail::row_engine::kTuningOf<Policy>, logits,
+                                     labels, loss, dlogits);
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI

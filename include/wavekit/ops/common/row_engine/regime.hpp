@@ -1,0 +1,134 @@
+// The row engine's kernels, and which of them suits a problem.
+#pragma once
+
+#include "wavekit/core/math.hpp"
+#include "wavekit/ops/common/row_engine/geometry.hpp"
+#include "wavekit/ops/common/row_engine/tuning.hpp"
+#include "wavekit/platform/launch_config.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+enum class Regime {
+  kShortRows,  // a few lanes a row, with a vector or two each
+  kRows,       // lanes, a block or a cluster hold a row as vectors
+  kSegments,   // the same for rows of several dimensions, in aligned segments
+  kColumns,    // each vector has one element from each of several rows
+  kScalars,    // any strides
+  kStaged,     // a range at any alignment goes through shared memory
+};
+
+WAVEKIT_HOST_DEVICE constexpr bool is_contiguous(Regime regime) {
+  return regime == Regime::kShortRows || regime == Regime::kRows;
+}
+
+inline constexpr int kLineBytes = 128;
+
+// What one thread holds in registers: `slots` vectors that run along a row or across rows.
+struct Holding {
+  int along;
+  int across;
+  int slots;
+  int max_threads;  // a block, for that to fit
+};
+
+// What planning needs to know of a call's types.
+struct Footprint {
+  static constexpr int kHeldBytesPerThread = 128;
+  static constexpr int kHeldElementsPerThread = 64;
+  static constexpr int kShortRowSlots = 2;
+
+  int width;  // elements in a vector of every tensor
+  int inputs;
+  int held_bytes;  // an element, over all inputs
+  int real_bytes;
+  int statistic_bytes;
+  long_index_t static_length = 0;  // of the last axis
+
+  constexpr int ElementBytes() const { return kVectorBytes / width; }
+
+  constexpr Holding HoldingOf(Regime regime) const {
+    const int elements = math::min(kHeldBytesPerThread / math::next_power_of_two(held_bytes),
+                                   kHeldElementsPerThread);
+    const int slots = math::max(elements / width, 1);
+    const int threads = real_bytes > 4 ? kMaxBlockSize / 2 : kMaxBlockSize;
+    if (regime == Regime::kShortRows) return {width, 1, math::min(slots, kShortRowSlots), threads};
+    if (regime == Regime::kRows || regime == Regime::kSegments) return {width, 1, slots, threads};
+    // A scalar takes a whole register.
+    if (regime == Regime::kScalars) return {1, 1, math::min(elements, 32 / inputs), threads};
+    const int across = math::min(width, 4);
+    return {1, across, elements / across, statistic_bytes > 8 ? kMaxBlockSize / 2 : threads};
+  }
+};
+
+template <class Op, class Tensors>
+inline constexpr Footprint kFootprintOf = {Tensors::kWidth, Op::kInputs, Tensors::kHeldBytes,
+                                           sizeof(typename Op::Real),
+                                           sizeof(typename Op::Statistic)};
+
+// The most that a staged tile may need for the rows that can't be parted.
+inline constexpr int kMaxStagedBytes = 48 * 1024;
+inline constexpr int kMaxStagedLength = 2048;
+
+constexpr bool fits_staged(const Footprint& footprint, long_index_t length, long_index_t rows) {
+  return length <= kMaxStagedLength &&
+         rows * length * (footprint.held_bytes + footprint.real_bytes) <= kMaxStagedBytes;
+}
+
+// Whether a staged tile is whole slabs, and not a piece of each step along the rows.
+constexpr bool stages_slabs(const Geometry& geometry, const Footprint& footprint) {
+  constexpr int kWorthwhileRun = 1024;
+  const long_index_t run_rows = geometry.slabs * geometry.slab_rows;
+  return geometry.slab_rows > 0 && fits_staged(footprint, geometry.length, geometry.slab_rows) &&
+         (run_rows == geometry.rows || run_rows * geometry.length >= kWorthwhileRun);
+}
+
+constexpr Regime vector_regime(long_index_t length, const Footprint& footprint,
+                               const Tuning& tuning) {
+  const int most = kMinWaveSize * footprint.HoldingOf(Regime::kShortRows).slots * footprint.width;
+  const bool is_short =
+      length <= most && length * footprint.ElementBytes() <= tuning.short_row_bytes;
+  return is_short ? Regime::kShortRows : Regime::kRows;
+}
+
+constexpr Regime best_regime(const Geometry& geometry, const Footprint& footprint,
+                             const Tuning& tuning) {
+  constexpr int kCoalescedBytes = 64;
+  const int bytes = footprint.ElementBytes();
+  const bool slabs = stages_slabs(geometry, footprint);
+  if (geometry.aligned_segments &&
+      (geometry.rank == 1 || geometry.SegmentLength() * bytes >= kCoalescedBytes)) {
+    return geometry.rank == 1 ? vector_regime(geometry.length, footprint, tuning)
+                              : Regime::kSegments;
+  }
+  if (geometry.contiguous && geometry.rank == 1) {
+    const bool is_short = geometry.length * bytes <= tuning.staged_row_bytes;
+    if (slabs && (is_short || !geometry.same_phase)) return Regime::kStaged;
+    return geometry.same_phase ? vector_regime(geometry.length, footprint, tuning)
+                               : Regime::kScalars;
+  }
+  if (slabs && (!geometry.aligned_columns || geometry.slab_rows * bytes < kCoalescedBytes)) {
+    return Regime::kStaged;
+  }
+  // Registers would have too few bytes in flight.
+  const int few = tuning.staged_column_length / (geometry.aligned_columns ? 2 : 1);
+  if (geometry.contiguous_columns && geometry.length <= few &&
+      geometry.neighbours >= kMaxWaveSize &&
+      fits_staged(footprint, geometry.length, kMaxWaveSize)) {
+    return Regime::kStaged;
+  }
+  return geometry.aligned_columns ? Regime::kColumns : Regime::kScalars;
+}
+
+// A static length has the kernel for packed rows of that length, and the one for any strides.
+constexpr bool is_compiled(Regime regime, const Footprint& footprint, const Tuning& tuning) {
+  const long_index_t length = footprint.static_length;
+  if (length == 0 || regime == Regime::kScalars) return true;
+  const Geometry packed{.length = length,
+                        .contiguous = true,
+                        .same_phase = true,
+                        .aligned_segments = length % footprint.width == 0,
+                        .slab_rows = 1};
+  return regime == best_regime(packed, footprint, tuning);
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

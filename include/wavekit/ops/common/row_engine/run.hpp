@@ -1,0 +1,148 @@
+// Plans an operation on the row engine, and launches its kernels.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "wavekit/ops/common/grid.hpp"
+#include "wavekit/ops/common/row_engine/held_kernel.hpp"
+#include "wavekit/ops/common/row_engine/merge_kernel.hpp"
+#include "wavekit/ops/common/row_engine/plan.hpp"
+#include "wavekit/ops/common/row_engine/staged_kernel.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+// Gathers partial statistics, merges them until they are few, and maps.
+template <class Kernel, class Op, class RunPass>
+void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
+                  const RunPass& run_pass) {
+  using Statistic = Op::Statistic;
+  const long_index_t tile_rows = plan.groups * Kernel::kAcross;
+  const long_index_t few = math::max(2 * plan.members / Kernel::kAcross, 1);
+  const auto bytes_for = [&](long_index_t parts) {
+    return plan.tiles * parts * tile_rows * sizeof(Statistic);
+  };
+  ScratchLayout layout;
+  layout.Add(bytes_for(plan.parts));
+  const std::size_t second =
+      layout.Add(bytes_for(math::integer_divide_ceil(plan.parts, kMergeRun)));
+  const Scratch scratch = ctx.BorrowScratch(layout.Bytes());
+  Statistic* partials = scratch.At<Statistic>();
+  Statistic* spare = scratch.At<Statistic>(second);
+
+  const long_index_t blocks = plan.tiles * plan.parts;
+  run_pass({Stage::kGather, 0, 1, partials, plan.parts}, blocks);
+  long_index_t parts = plan.parts;
+  while (parts > few) {
+    const long_index_t merged = math::integer_divide_ceil(parts, kMergeRun);
+    const MergeStep<Statistic> step{partials,
+                                    spare,
+                                    plan.tiles * merged * tile_rows,
+                                    parts,
+                                    FastDivisor{merged},
+                                    FastDivisor{tile_rows}};
+    constexpr int kBlock = MergeKernel<Op>::kMaxThreads;
+    launch_blocks(ctx, MergeKernel<Op>{},
+                  {.grid = math::integer_divide_ceil(step.to_count, kBlock),
+                   .block = kBlock,
+                   .early_start = true},
+                  op, step);
+    std::swap(partials, spare);
+    parts = merged;
+  }
+  if (writes) {
+    // Backwards, to begin with what the cache still has.
+    run_pass({Stage::kMap, blocks - 1, -1, partials, parts}, blocks);
+  } else {
+    run_pass({Stage::kMap, 0, plan.parts, partials, parts}, plan.tiles);
+  }
+}
+
+template <Regime Kind, class Op, class Tensors, int K>
+void run_held(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>& problem,
+              const HeldPlan& plan, bool early) {
+  using Kernel = HeldKernel<Op, Tensors, Kind>;
+  const typename Kernel::Walk walk{problem, plan, Kernel::kHolding};
+  const auto run_pass = [&](const Pass<typename Op::Statistic>& pass, long_index_t blocks) {
+    launch_blocks(ctx, Kernel{},
+                  {blocks, plan.block, Kernel::Team::SharedBytes(plan), plan.cluster,
+                   early || pass.stage == Stage::kMap},
+                  op, tensors, pass, walk);
+  };
+  if constexpr (!Kernel::kIsShort) {
+    if (plan.parts > 1) return run_in_parts<Kernel>(ctx, op, plan, tensors.writes, run_pass);
+  }
+  run_pass({}, plan.tiles * plan.cluster);
+}
+
+template <class Op, class Tensors, int K>
+void run_staged(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>& problem,
+                const Geometry& geometry, const StagedPlan& plan, bool early) {
+  using Kernel = StagedKernel<Op, Tensors>;
+  using Output = Tensors::Output;
+  using First = std::remove_cvref_t<decltype(tensors.sources[Number<0>{}])>;
+  typename Kernel::Tile::Path walk{problem, geometry, plan};
+  int bytes = 0;
+  const auto place = [&](int tensor, int width, int staged_bytes) {
+    walk.shared_offsets[tensor] = bytes;
+    bytes += static_cast<int>(staging_bytes(walk.TileLength(), width, staged_bytes));
+  };
+  static_for<0, Op::kInputs>{}([&](auto i) {
+    using S = std::remove_cvref_t<decltype(tensors.sources[i])>;
+    place(i, kVectorWidth<S>, sizeof(typename S::value_type));
+  });
+  // Where they line up, results replace the first input.
+  const bool rounds_early = Kernel::RoundsEarly(tensors);
+  const bool same_type =
+      rounds_early ? std::is_same_v<typename First::value_type, typename Output::stored_type>
+                   : std::is_same_v<typename First::value_type, typename Op::Real>;
+  const bool lines_up = geometry.same_phase && kVectorWidth<First> == Tensors::kWidth &&
+                        kVectorWidth<Output> == Tensors::kWidth;
+  if (tensors.writes && !(same_type && lines_up)) {
+    place(Op::kInputs, kVectorWidth<Output>,
+          rounds_early ? sizeof(typename Output::stored_type) : sizeof(typename Op::Real));
+  }
+  launch_blocks(ctx, Kernel{}, {walk.tiles, plan.block, bytes, 1, early}, op, tensors, walk);
+}
+
+// The kernels that a call instantiates. `tuning` must choose no others: any will do without a
+// static length.
+template <class Policy, long_index_t StaticLength>
+struct Kernels {
+  template <class Op, class Tensors>
+  static constexpr Footprint FootprintFor() {
+    Footprint footprint = kFootprintOf<Op, Tensors>;
+    footprint.static_length = StaticLength;
+    return footprint;
+  }
+
+  template <class Op, class Tensors>
+  static constexpr bool Has(Regime regime) {
+    return is_compiled(regime, FootprintFor<Op, Tensors>(), kTuningOf<Policy>);
+  }
+};
+
+template <class Compiled, Operation Op, class Tensors, int K>
+void run(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>& problem,
+         const Tuning& tuning) {
+  constexpr Footprint kFootprint = Compiled::template FootprintFor<Op, Tensors>();
+  Array<std::uint32_t, Op::kInputs + 1> origins{};
+  static_for<0, Op::kInputs>{}([&](auto i) { origins[i] = tensors.sources[i].Origin(); });
+  origins[Op::kInputs] = tensors.sink.Origin();
+  const Geometry geometry =
+      survey(problem, origins, kFootprint.width, kFootprint.HoldingOf(Regime::kColumns).across);
+  const Plan plan = make_plan(geometry, kFootprint, ctx.Device(), tuning);
+  static_for<0, static_cast<int>(Regime::kStaged) + 1>{}([&](auto i) {
+    constexpr auto kRegime = static_cast<Regime>(decltype(i)::value);
+    if constexpr (Compiled::template Has<Op, Tensors>(kRegime)) {
+      if (plan.regime != kRegime) return;
+      if constexpr (kRegime == Regime::kStaged) {
+        run_staged(ctx, op, tensors, problem, geometry, plan.staged, tuning.early);
+      } else {
+        run_held<kRegime>(ctx, op, tensors, problem, plan.held, tuning.early);
+      }
+    }
+  });
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

@@ -1,0 +1,89 @@
+// From a thread of a HeldPlan to the rows that it works on.
+#pragma once
+
+#include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/ops/common/row_engine/held_plan.hpp"
+#include "wavekit/platform/device.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+struct Seat {
+  long_index_t tile;
+  long_index_t tile_block;
+  int group;   // within the tile
+  int member;  // within the block
+  bool in_tile;
+  bool has_rows;  // false too in the groups that a last tile has no rows for
+};
+
+template <int K>
+constexpr Dimension<K> in_vectors(Dimension<K> dimension, int width) {
+  dimension.length /= width;
+  for (long_index_t& stride : dimension.strides) stride *= width;
+  return dimension;
+}
+
+template <int K>
+class Seating {
+ public:
+  Seating(const RowProblem<K>& problem, const HeldPlan& plan, const Holding& holding)
+      : blocks_per_tile_(plan.BlocksPerTile()),
+        inner_members_(plan.inner_members),
+        groups_(plan.groups),
+        members_(plan.members),
+        last_tile_(plan.tiles - 1),
+        last_groups_(
+            static_cast<int>(problem.RowCount() / holding.across - last_tile_ * plan.groups)),
+        next_row_(problem.across.Innermost().strides) {
+    Dimensions<K> groups = problem.across;
+    groups.Append(in_vectors(groups.RemoveInnermost(), holding.across));
+    group_map_ = OffsetMap<K>{groups};
+  }
+
+  WAVEKIT_DEVICE int Groups() const { return groups_.Divisor(); }
+  WAVEKIT_DEVICE int Members() const { return members_; }
+  WAVEKIT_DEVICE long_index_t BlocksPerTile() const { return blocks_per_tile_.Divisor(); }
+
+  template <Regime Kind>
+  WAVEKIT_DEVICE Seat SeatIn(long_index_t block) const {
+    Seat seat{block, 0, 0, 0, true, false};
+    if (Kind != Regime::kShortRows && BlocksPerTile() > 1) {
+      seat.tile = blocks_per_tile_.Divide(block);
+      seat.tile_block = block - seat.tile * BlocksPerTile();
+    }
+    const int thread = get_thread_local_1d_id();
+    const int line = inner_members_.Divide(thread);
+    const int outer = is_contiguous(Kind) ? 0 : groups_.Divide(line);
+    seat.group = line - outer * Groups();
+    seat.member = thread + (outer - line) * inner_members_.Divisor();
+    seat.in_tile = is_contiguous(Kind) ? seat.group < Groups() : seat.member < members_;
+    seat.has_rows = seat.in_tile && (seat.tile != last_tile_ || seat.group < last_groups_);
+    return seat;
+  }
+
+  // Of the first row of the seat's group. Any row's will do for a seat that has none.
+  WAVEKIT_DEVICE Offsets<K> RowOffsets(const Seat& seat) const {
+    return group_map_(seat.tile * Groups() + (seat.has_rows ? seat.group : 0));
+  }
+
+  WAVEKIT_DEVICE Offsets<K> RowAfter(Offsets<K> offsets, int rows) const {
+    WAVEKIT_UNROLL
+    for (int tensor = 0; tensor < K; ++tensor) offsets[tensor] += rows * next_row_[tensor];
+    return offsets;
+  }
+
+ protected:
+  WAVEKIT_DEVICE const FastDivisor32& InnerMembers() const { return inner_members_; }
+
+ private:
+  FastDivisor blocks_per_tile_;
+  FastDivisor32 inner_members_;
+  FastDivisor32 groups_;
+  int members_;
+  long_index_t last_tile_;
+  int last_groups_;
+  Offsets<K> next_row_;
+  OffsetMap<K> group_map_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

@@ -1,0 +1,61 @@
+// How the kernel that goes through shared memory cuts a problem into tiles.
+//
+// A tile is a run of units. Either a unit is a slab, and the tile one range of memory; or it is one
+// row, and the tile has a range for each step along the rows.
+#pragma once
+
+#include "wavekit/ops/common/row_engine/regime.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+struct StagedPlan {
+  bool slabs = true;
+  int units = 1;  // a tile
+  int lanes = 1;  // a row
+  // A wave takes rows this far apart, which start in different banks of shared memory.
+  int spacing = 1;
+  int block = 0;
+};
+
+inline constexpr int kBanks = 32;
+inline constexpr int kMaxStagedBlock = 512;
+
+constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& footprint,
+                                 const DeviceProperties& device, const Tuning& tuning) {
+  using math::integer_divide_ceil;
+  StagedPlan plan{.slabs = stages_slabs(geometry, footprint)};
+  const int length = static_cast<int>(geometry.length);
+  const int unit_rows = plan.slabs ? static_cast<int>(geometry.slab_rows) : 1;
+  const bool contiguous = plan.slabs && unit_rows == 1;
+  const int row_bytes = length * footprint.held_bytes;
+  const int bank_bytes = math::gcd(row_bytes / footprint.inputs, 4 * kBanks);
+  const int lane_bytes = math::max(tuning.staged_lane_bytes, 1);
+
+  int lanes = integer_divide_ceil(row_bytes, lane_bytes);
+  // Rows whose size is a multiple of many banks conflict whatever their spacing.
+  if (contiguous) lanes = math::max(lanes, math::min(bank_bytes / 8, length / 4));
+  plan.lanes = math::min(math::next_power_of_two(lanes), kMinWaveSize);
+
+  const int block = math::integer_least_multiple(
+      math::max(math::min(tuning.block_size, kMaxStagedBlock), 1), device.wave_size);
+  const int teams = block / plan.lanes;
+  const long_index_t turns =
+      math::min(lane_bytes * plan.lanes / row_bytes,
+                geometry.rows / (long_index_t{teams} * device.multiprocessors));
+  const long_index_t run = plan.slabs ? geometry.slabs : geometry.neighbours;
+  const long_index_t most = math::min(
+      math::max(turns, 1) * teams, kMaxStagedBytes / (row_bytes + length * footprint.real_bytes));
+  const long_index_t tiles = integer_divide_ceil(run, math::max(most / unit_rows, 1));
+  plan.units = static_cast<int>(integer_divide_ceil(run, tiles));
+
+  const int threads = plan.units * unit_rows * plan.lanes;
+  plan.block = math::integer_least_multiple(
+      integer_divide_ceil(threads, integer_divide_ceil(threads, block)), device.wave_size);
+  if (contiguous) {
+    plan.spacing =
+        math::gcd(4 * plan.lanes / math::gcd(bank_bytes, 4 * plan.lanes), plan.block / kBanks);
+  }
+  return plan;
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

@@ -1,0 +1,42 @@
+// The vectors of a row that one thread holds, and a way to step through them.
+#pragma once
+
+#include <type_traits>
+
+#include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/tensor/memory.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+// `count` evenly spaced vectors. Positions are within the row, if that has one dimension.
+template <int Tensors>
+struct Strand {
+  Offsets<Tensors> address;
+  Offsets<Tensors> step;
+  long_index_t position;
+  long_index_t position_step;
+  int count;
+};
+
+// A source or sink and an address in it. Where it can, it moves the pointer and not the address,
+// which takes under half the instructions.
+template <class Access>
+struct Cursor {
+  WAVEKIT_DEVICE Cursor(const Access& start, long_index_t offset) : access(start) {
+    Advance(offset);
+  }
+
+  WAVEKIT_DEVICE void Advance(long_index_t step) {
+    if constexpr (Access::kIsDirect) {
+      using Memory = DirectMemory<std::remove_pointer_t<decltype(access.Data())>>;
+      static_cast<Memory&>(access) = Memory{access.Data() + step};
+    } else {
+      address += step;
+    }
+  }
+
+  std::conditional_t<Access::kIsDirect, Access, const Access&> access;
+  long_index_t address = 0;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

@@ -1,0 +1,124 @@
+// The ways for a row's threads to merge their statistics. Each thread ends up with the row's.
+#pragma once
+
+#include "wavekit/collective/cluster_reduce.hpp"
+#include "wavekit/descriptor/tensor_descriptor.hpp"
+#include "wavekit/ops/common/row_engine/operation.hpp"
+#include "wavekit/ops/common/row_engine/seating.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+// A row's members are neighbouring lanes, or with WholeBlocks all the threads of a cluster.
+template <Operation Op, bool WholeBlocks>
+struct NeighbourTeam {
+  using Statistic = Op::Statistic;
+
+  struct Exchange {
+    BlockScratch<Statistic> block;
+    Statistic cluster;
+  };
+
+  static constexpr int SharedBytes(const HeldPlan& /*plan*/) {
+    return WholeBlocks ? sizeof(Exchange) : 0;
+  }
+
+  WAVEKIT_DEVICE static void Merge(const Op& op, const Seat& /*seat*/, int members, int /*groups*/,
+                                   Array<Statistic, 1>& statistics) {
+    Statistic& statistic = statistics[0];
+    if (!WholeBlocks || (members <= kWaveSize && get_cluster_size() == 1)) {
+      statistic = lanes_reduce(statistic, merger(op), members);
+    } else {
+      Exchange& exchange = *shared_memory<Exchange>();
+      statistic = block_reduce_once(statistic, merger(op), Op::Empty(), exchange.block);
+      statistic = cluster_reduce(statistic, merger(op), Op::Empty(), exchange.cluster);
+    }
+  }
+
+  WAVEKIT_DEVICE static void End() {
+    if constexpr (WholeBlocks) end_cluster_reduce();
+  }
+};
+
+// A row's members are any threads of a cluster, and meet in a table in shared memory. It has a
+// column for each row, and lines for the block's totals, the cluster's, and each member.
+template <Operation Op, int Across>
+struct TableTeam {
+  using Statistic = Op::Statistic;
+
+  static constexpr int kBlockLine = 0;
+  static constexpr int kClusterLine = 1;
+  static constexpr int kFirstMemberLine = 2;
+
+  // An odd pitch spreads a column over the banks.
+  WAVEKIT_HOST_DEVICE static constexpr auto Table(int members, int groups) {
+    const int columns = groups * Across;
+    return make_naive_tensor_descriptor(make_tuple(kFirstMemberLine + members, columns),
+                                        make_tuple(columns | 1, Number<1>{}));
+  }
+
+  static constexpr int SharedBytes(const HeldPlan& plan) {
+    if (plan.members == 1 && plan.cluster == 1) return 0;
+    return static_cast<int>(Table(plan.members, plan.groups).GetElementSpaceSize() *
+                            sizeof(Statistic));
+  }
+
+  WAVEKIT_DEVICE static void Merge(const Op& op, const Seat& seat, int members, int groups,
+                                   Array<Statistic, Across>& statistics) {
+    const int blocks = get_cluster_size();
+    if (members == 1 && blocks == 1) return;
+    const auto table = Table(members, groups);
+    const auto cell = [&](int line, int column) {
+      return shared_memory<Statistic>() +
+             static_cast<int>(table.CalculateOffset(make_multi_index(line, column)));
+    };
+    WAVEKIT_UNROLL
+    for (int row = 0; row < Across; ++row) {
+      if (seat.in_tile)
+        *cell(kFirstMemberLine + seat.member, row * groups + seat.group) = statistics[row];
+    }
+    block_sync_lds();
+    Fold(op, groups * Across, members, cell(kBlockLine, 0),
+         [&](int member, int column) { return *cell(kFirstMemberLine + member, column); });
+    if (blocks > 1) {
+      cluster_arrive_shared();
+      cluster_wait();
+      Fold(op, groups * Across, blocks, cell(kClusterLine, 0),
+           [&](int rank, int column) { return *cluster_shared(cell(kBlockLine, column), rank); });
+      cluster_arrive_shared();
+    }
+    block_sync_lds();
+    WAVEKIT_UNROLL
+    for (int row = 0; row < Across; ++row) {
+      statistics[row] = *cell(blocks > 1 ? kClusterLine : kBlockLine, row * groups + seat.group);
+    }
+  }
+
+  // Other blocks may still be reading this one's totals.
+  WAVEKIT_DEVICE static void End() { end_cluster_reduce(); }
+
+ private:
+  // Merges the entries of each column, with as many lanes a column as the block can spare.
+  template <class Read>
+  WAVEKIT_DEVICE static void Fold(const Op& op, int columns, int entries, Statistic* totals,
+                                  const Read& read) {
+    const int spare = platform::bit_width(get_block_size()) - platform::bit_width(columns - 1) - 1;
+    const int log_lanes = math::max(
+        math::min(spare, platform::bit_width(entries - 1), platform::bit_width(kWaveSize - 1)), 0);
+    const int lanes = 1 << log_lanes;
+    const int lane = get_thread_local_1d_id() & (lanes - 1);
+    WAVEKIT_NO_UNROLL
+    for (int first = 0; first < columns; first += get_block_size() >> log_lanes) {
+      const int column = first + (get_thread_local_1d_id() >> log_lanes);
+      Statistic total = Op::Empty();
+      WAVEKIT_NO_UNROLL
+      for (int entry = lane; entry < entries && column < columns; entry += lanes) {
+        op.Merge(total, read(entry, column));
+      }
+      WAVEKIT_NO_UNROLL
+      for (int mask = 1; mask < lanes; mask *= 2) op.Merge(total, wave_shuffle_xor(total, mask));
+      if (lane == 0 && column < columns) totals[column] = total;
+    }
+  }
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

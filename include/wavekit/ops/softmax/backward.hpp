@@ -1,0 +1,43 @@
+// The gradients of softmax and log-softmax as an operation of the row engine. Its inputs are y and
+// dy.
+#pragma once
+
+#include "wavekit/ops/softmax/forward.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <class T>
+struct SoftmaxBackward : row_engine::PlainRows {
+  static constexpr int kInputs = 2;
+  using Real = T;
+  using Statistic = T;  // the sum of y * dy, or for log-softmax of dy
+  using Factors = T;
+
+  WAVEKIT_DEVICE static T Empty() { return Plus::GetIdentityValue<T>(); }
+
+  template <class X, int N>
+  WAVEKIT_DEVICE void Raise(T& /*base*/, Vector<X, N> /*ys*/) const {}
+
+  WAVEKIT_DEVICE T Term(Row /*row*/, T /*base*/, long_index_t /*position*/,
+                        Array<T, 2> inputs) const {
+    return (kind == SoftmaxKind::kLog ? 1 : inputs[0]) * inputs[1];
+  }
+
+  WAVEKIT_DEVICE void Add(T& total, T part) const { Plus{}(total, part); }
+  WAVEKIT_DEVICE void Merge(T& total, T part) const { Add(total, part); }
+  WAVEKIT_DEVICE T Finish(Row /*row*/, T total) const { return total; }
+
+  WAVEKIT_DEVICE T Map(T total, long_index_t /*position*/, Array<T, 2> inputs) const {
+    const T y = inputs[0];
+    const T dy = inputs[1];
+    if (kind == SoftmaxKind::kLog) {
+      return scale * (dy - exponential(y * static_cast<T>(kExponentUnit<T>)) * total);
+    }
+    return scale * (y * (dy - total));
+  }
+
+  T scale;
+  SoftmaxKind kind;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,55 @@
+// Softmax and log-softmax as an operation of the row engine.
+#pragma once
+
+#include "wavekit/collective/softmax.hpp"
+#include "wavekit/ops/common/row_engine/operation.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+enum class SoftmaxKind : bool { kPlain, kLog };
+
+template <class T>
+struct SoftmaxForward : row_engine::PlainRows {
+  static constexpr int kInputs = 1;
+  using Real = T;
+  using Statistic = SoftmaxState<T>;
+
+  struct Factors {
+    T max;
+    T factor;
+    T term;
+  };
+
+  WAVEKIT_DEVICE static Statistic Empty() { return Statistic::Empty(); }
+
+  template <class X, int N>
+  WAVEKIT_DEVICE void Raise(Statistic& base, Vector<X, N> xs) const {
+    base.max = softmax.MaxKey(base.max, xs);
+  }
+
+  WAVEKIT_DEVICE Statistic Term(Row /*row*/, Statistic base, long_index_t /*position*/,
+                                Array<T, 1> x) const {
+    return {base.max, softmax.Weight(x[0], base.max)};
+  }
+
+  WAVEKIT_DEVICE void Add(Statistic& total, Statistic part) const { Plus{}(total.sum, part.sum); }
+  WAVEKIT_DEVICE void Merge(Statistic& total, Statistic part) const { softmax(total, part); }
+
+  WAVEKIT_DEVICE Factors Finish(Row /*row*/, Statistic total) const {
+    if (kind == SoftmaxKind::kLog) return {total.max, alpha, -alpha * logarithm(total.sum)};
+    return {total.max, alpha / total.sum, 0};
+  }
+
+  // The two kinds differ by one conditional instruction.
+  WAVEKIT_DEVICE T Map(Factors factors, long_index_t /*position*/, Array<T, 1> x) const {
+    const bool log = kind == SoftmaxKind::kLog;
+    const T exponent = (softmax.Key(x[0]) - factors.max) * (log ? softmax.Slope() : softmax.Rate());
+    return (log ? exponent : exponential(exponent)) * factors.factor + factors.term;
+  }
+
+  SoftmaxOperator<T> softmax;
+  T alpha;
+  SoftmaxKind kind;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,79 @@
+// Checks the arguments of softmax and its gradients, and hands them to the row engine.
+#pragma once
+
+#include "wavekit/ops/common/operand.hpp"
+#include "wavekit/ops/common/row_engine/run.hpp"
+#include "wavekit/ops/softmax/backward.hpp"
+#include "wavekit/ops/softmax/forward.hpp"
+#include "wavekit/ops/softmax/options.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// A transform that is a template turns even integers into floating-point values.
+template <Tensor T>
+auto make_real_input(const char* operation, const char* name, const T& tensor) {
+  auto input = make_input<row_engine::real_of_t<element_of_t<const T>>>(operation, name, tensor);
+  static_assert(FloatingElement<typename decltype(input.source)::value_type>,
+                "Softmax and cross-entropy read floating-point values: use transform_input to "
+                "convert others.");
+  return input;
+}
+
+template <Tensor T>
+auto make_real_output(const char* operation, const char* name, T& tensor) {
+  auto output = make_output(operation, name, tensor);
+  using S = decltype(output.sink);
+  static_assert(FloatingElement<typename S::stored_type> || S::kIsTransformed,
+                "Softmax and cross-entropy write floating-point values: use transform_output to "
+                "convert them.");
+  return output;
+}
+
+template <class Compiled, class Op, Sink Out, Source... Ins>
+void run_softmax_operation(Context& ctx, const char* operation, const Op& op, const Axes& axes,
+                           double beta, const row_engine::Tuning& tuning, const Output<Out>& output,
+                           const Input<Ins>&... inputs) {
+  (require_same_shape(operation, output, inputs), ...);
+  const AxisSet row_axes = resolve_axes(operation, axes, output.layout.rank);
+  (require_disjoint_or_in_place(operation, output, inputs), ...);
+  if (output.layout.ElementCount() == 0) return;
+  using Real = Op::Real;
+  const row_engine::Operands<Real, Out, Ins...> tensors{Tuple<Ins...>{inputs.source...},
+                                                        {output.sink, static_cast<Real>(beta)}};
+  row_engine::run<Compiled>(
+      ctx, op, tensors,
+      make_row_problem({&inputs.layout..., &output.layout}, row_axes, RowOrder::kAny), tuning);
+}
+
+template <class Policy, Tensor X, Tensor Y>
+void softmax_forward(Context& ctx, SoftmaxKind kind, const X& x, Y& y,
+                     const SoftmaxOptions& options,
+                     const row_engine::Tuning& tuning = row_engine::kTuningOf<Policy>) {
+  const char* operation = kind == SoftmaxKind::kLog ? "log_softmax" : "softmax";
+  const auto input = make_real_input(operation, "x", x);
+  const auto output = make_real_output(operation, "y", y);
+  using Real = row_engine::real_of_t<typename decltype(input.source)::value_type, element_of_t<Y>>;
+  const SoftmaxForward<Real> op{
+      {}, SoftmaxOperator<Real>{options.scale}, static_cast<Real>(options.alpha), kind};
+  run_softmax_operation<row_engine::Kernels<Policy, static_last_length<const X>()>>(
+      ctx, operation, op, options.axes, options.beta, tuning, output, input);
+}
+
+template <class Policy, Tensor Y, Tensor Dy, Tensor Dx>
+void softmax_gradient(Context& ctx, SoftmaxKind kind, const Y& y, const Dy& dy, Dx& dx,
+                      const SoftmaxBackwardOptions& options,
+                      const row_engine::Tuning& tuning = row_engine::kTuningOf<Policy>) {
+  const char* operation = kind == SoftmaxKind::kLog ? "log_softmax_backward" : "softmax_backward";
+  const auto results = make_real_input(operation, "y", y);
+  const auto gradients = make_real_input(operation, "dy", dy);
+  const auto output = make_real_output(operation, "dx", dx);
+  using Real =
+      row_engine::real_of_t<typename decltype(results.source)::value_type,
+                            typename decltype(gradients.source)::value_type, element_of_t<Dx>>;
+  const SoftmaxBackward<Real> op{{}, static_cast<Real>(options.scale), kind};
+  run_softmax_operation<row_engine::Kernels<Policy, static_last_length<const Y>()>>(
+      ctx, operation, op, options.axes, options.accumulate ? 1 : 0, tuning, output, results,
+      gradients);
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail
