@@ -1,6 +1,9 @@
 #include "wavekit/topk.hpp"
 
+#include <cmath>
+
 #include "harness/check.hpp"
+#include "wavekit/softmax_topk.hpp"
 
 namespace bench {
 namespace {
@@ -41,7 +44,40 @@ void run_topk(Trial& trial) {
   });
 }
 
+void check_softmax_topk(const Trial& trial, const Operand& x, const Operand& values,
+                        const Operand& indices) {
+  const std::vector<int> axes = trial.Spec().Axes();
+  for (const std::int64_t row : sample_rows(x, axes)) {
+    const std::vector<double> best = check_selection(trial, x, indices, row, true, true);
+    const long double normalizer = log_sum_exp(trial.Read(x, row_of(x.lengths, axes, row)));
+    const std::vector<double> got = trial.Read(values, row_of(values.lengths, axes, row));
+    for (std::int64_t i = 0; i < std::ssize(got); ++i) {
+      const long double want = std::exp(best[i] - normalizer);
+      expect_near({"values", row, i}, got[i], want, values.Type(), 4e-6 * want);
+    }
+  }
+}
+
+void run_softmax_topk(Trial& trial) {
+  const Case& spec = trial.Spec();
+  const int axis = spec.Axis();
+  const wk::detail::TopkTuning tuning = tuning_of(spec);
+  with_type<float, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+    const auto x = trial.Input<T>(spec.Lengths());
+    const auto values = trial.Output<T>(with_length(x.lengths, {axis}, spec.Integer("k")));
+    const auto indices = trial.Output<std::int64_t>(values.lengths);
+    trial.Time([&] {
+      const auto kept = trial.View(values);
+      const auto places = trial.View(indices);
+      wk::detail::tuned_softmax_topk(trial.Context(), trial.View(x), kept, places, {.axis = axis},
+                                     tuning);
+    });
+    check_softmax_topk(trial, x, values, indices);
+  });
+}
+
 const Registration kTopk("topk", run_topk);
+const Registration kSoftmaxTopk("softmax_topk", run_softmax_topk);
 
 }  // namespace
 }  // namespace bench

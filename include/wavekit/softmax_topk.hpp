@@ -1,8 +1,10 @@
 // The k largest probabilities of a softmax, without computing the others. See docs/topk.md.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
+#include "wavekit/ops/topk/backward.hpp"
 #include "wavekit/ops/topk/run.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -16,7 +18,22 @@ struct SoftmaxTopkOptions {
   const std::int32_t* row_lengths = nullptr;
 };
 
+// All but `accumulate` are the forward call's.
+struct SoftmaxTopkBackwardOptions {
+  AnyInteger axis = -1;
+  AnyReal scale = 1;
+  bool renormalize = false;
+  bool log = false;
+  const std::int32_t* row_lengths = nullptr;
+  bool accumulate = false;
+};
+
 namespace detail {
+
+inline double finite_scale(const char* operation, double scale) {
+  if (!std::isfinite(scale)) fail(operation, "scale = ", scale, " is not finite");
+  return scale;
+}
 
 // The scale's sign decides the order. Its magnitude comes later, where it can't make ties.
 template <class Real>
@@ -39,9 +56,9 @@ void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indic
                 "softmax_topk's indices are int32_t or int64_t.");
   const auto kept = make_output(kName, "values", values);
   const auto places = make_output(kName, "indices", indices);
-  const TopkProblem problem{kName, input, nullptr, kept, places, options.axis, options.row_lengths};
-  const double scale = options.scale;
-  if (scale - scale != 0) fail(kName, "scale = ", scale, " is not finite");
+  const TopkProblem problem =
+      make_topk_problem(kName, input, nullptr, kept, places, options.axis, options.row_lengths);
+  const double scale = finite_scale(kName, options.scale);
   const Real sign = (scale > 0 ? 1 : 0) - (scale < 0 ? 1 : 0);
   run_topk<topk_kernels_for<const X>()>(
       ctx, problem, {true, true, options.row_lengths, tuning},
@@ -57,6 +74,31 @@ template <class Policy = TopkPolicy, Tensor X, Tensor Values, Tensor Indices>
 void softmax_topk(Context& ctx, const X& x, Values&& values, Indices&& indices,
                   const SoftmaxTopkOptions& options = {}) {
   detail::tuned_softmax_topk(ctx, x, values, indices, options, detail::TopkTuning::Of<Policy>());
+}
+
+// The gradient of softmax_topk's values with respect to x. An index outside the row is skipped.
+template <Tensor X, Tensor Indices, Tensor DValues, Tensor Dx>
+void softmax_topk_backward(Context& ctx, const X& x, const Indices& indices, const DValues& dvalues,
+                           Dx&& dx, const SoftmaxTopkBackwardOptions& options = {}) {
+  constexpr const char* kName = "softmax_topk_backward";
+  const auto input = detail::make_input(kName, "x", x);
+  using Real = compute_type_t<typename decltype(input.source)::value_type>;
+  static_assert(FloatingElement<Real> && FloatingElement<detail::element_of_t<Dx>>,
+                "softmax_topk_backward takes floating-point x and dx.");
+  static_assert(detail::IndexElement<detail::element_of_t<const Indices>>,
+                "softmax_topk_backward's indices are int32_t or int64_t.");
+  const auto places = detail::make_input(kName, "indices", indices);
+  const auto incoming = detail::make_input(kName, "dvalues", dvalues);
+  const auto output = detail::make_output(kName, "dx", dx);
+  const detail::TopkProblem problem = detail::make_topk_gradient_problem(
+      kName, input, incoming, places, output, options.axis, options.row_lengths);
+  const double scale = detail::finite_scale(kName, options.scale);
+  if (output.layout.ElementCount() == 0) return;
+  const detail::Probabilities<Real> scoring{SoftmaxOperator<Real>{scale}, options.renormalize,
+                                            options.log};
+  detail::run_softmax_topk_backward(
+      ctx, problem, problem.RowsOf(input.source, scoring, true, options.row_lengths),
+      incoming.source, detail::as_integers(places.source), output.sink, scale, options.accumulate);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI

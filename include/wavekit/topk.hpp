@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 
+#include "wavekit/ops/topk/backward.hpp"
 #include "wavekit/ops/topk/run.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -14,6 +15,11 @@ struct TopkOptions {
   bool sorted = true;  // if not, the same winners come in an unspecified but repeatable order
   // On the device, one for each row: only that prefix of the row counts.
   const std::int32_t* row_lengths = nullptr;
+};
+
+struct TopkBackwardOptions {
+  AnyInteger axis = -1;
+  bool accumulate = false;
 };
 
 namespace detail {
@@ -29,8 +35,8 @@ void tuned_topk(Context& ctx, const X& x, const Ids& ids, Values& values, Indice
   const auto places =
       make_output("topk", std::is_null_pointer_v<Ids> ? "indices" : "out_ids", indices);
   const auto run = [&](const TensorInfo* ids_info, const auto& id_reader) {
-    const TopkProblem problem{"topk", input,        ids_info,           kept,
-                              places, options.axis, options.row_lengths};
+    const TopkProblem problem =
+        make_topk_problem("topk", input, ids_info, kept, places, options.axis, options.row_lengths);
     run_topk<topk_kernels_for<const X>()>(
         ctx, problem, {options.largest, options.sorted, options.row_lengths, tuning}, input.source,
         OwnValues{}, kept.sink, as_integers(places.sink), id_reader, ids_info != nullptr);
@@ -65,6 +71,23 @@ template <class Policy = TopkPolicy, Tensor X, Tensor Ids, Tensor Values, Tensor
 void topk(Context& ctx, const X& x, const Ids& ids, Values&& values, OutIds&& out_ids,
           const TopkOptions& options = {}) {
   detail::tuned_topk(ctx, x, ids, values, out_ids, options, detail::TopkTuning::Of<Policy>());
+}
+
+// dx is 0 except at `indices`, where it is `dvalues`. An index outside the row, such as -1, is
+// skipped, and no other may appear twice in a row.
+template <Tensor DValues, Tensor Indices, Tensor Dx>
+void topk_backward(Context& ctx, const DValues& dvalues, const Indices& indices, Dx&& dx,
+                   const TopkBackwardOptions& options = {}) {
+  static_assert(detail::IndexElement<detail::element_of_t<const Indices>>,
+                "topk_backward's indices are int32_t or int64_t.");
+  constexpr const char* kName = "topk_backward";
+  const auto incoming = detail::make_input(kName, "dvalues", dvalues);
+  const auto places = detail::make_input(kName, "indices", indices);
+  const auto output = detail::make_output(kName, "dx", dx);
+  const detail::TopkProblem problem = detail::make_topk_gradient_problem(
+      kName, output, incoming, places, output, options.axis, nullptr);
+  detail::run_topk_backward(ctx, problem, incoming.source, detail::as_integers(places.source),
+                            output, options.accumulate);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI

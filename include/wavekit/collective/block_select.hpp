@@ -1,12 +1,11 @@
 // Lists the best of any set of candidates that a block can go through more than once.
 //
-// A pass either lists the candidates that reach a bound, or, if too many do, counts them into bins
-// to raise the bound: first its key, then, among ties, its position. So the list can't overflow
-// whatever the data, and a good first bound makes it a single pass.
+// A pass either lists the candidates that reach a bound or, if too many do, counts them into bins
+// to raise the bound: first its key, then, among ties, its position. So no data can overflow the
+// list, and a good first bound makes it a single pass.
 //
-//   selector.Begin(...);
-//   do { for (each of this thread's candidates) selector.Offer(candidate); } while
-//   (selector.EndPass());
+// A set of candidates is a function `for_each(visit)` that calls `visit(batch)` with each of the
+// calling thread's CandidateBatches.
 #pragma once
 
 #include <cstdint>
@@ -15,180 +14,244 @@
 #include "wavekit/collective/scan.hpp"
 #include "wavekit/core/math.hpp"
 #include "wavekit/numeric/vector_type.hpp"
+#include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
-template <class Key>
-struct SelectGoal {
-  int need;   // the list must hold the best `need`, or all that reach `bound` if those are fewer
-  int limit;  // its capacity, at least `need`
-  Candidate<Key>* list;
-  Candidate<Key> bound;         // the worst that counts
-  std::uint32_t last_position;  // of all the candidates
-  bool likely_fits;             // whether to try listing before counting
+// Groups of candidates at consecutive positions, which are under 2^31.
+template <class Key, int Groups, int GroupSize = 1>
+class CandidateBatch {
+ public:
+  WAVEKIT_DEVICE void Set(int group, const Vector<Key, GroupSize>& keys, int first_position,
+                          bool present) {
+    keys_(group) = present ? keys : Vector<Key, GroupSize>{};
+    positions_(group) = present ? first_position : INT32_MAX;
+  }
+
+  // An absent candidate has the worst key, at a position past every real one.
+  template <class Visit>
+  WAVEKIT_DEVICE void ForEach(const Visit& visit) const {
+    WAVEKIT_UNROLL
+    for (int i = 0; i < Groups * GroupSize; ++i) {
+      visit(i, Candidate<Key>{keys_[i / GroupSize][i % GroupSize],
+                              positions_[i / GroupSize] + i % GroupSize});
+    }
+  }
+
+ private:
+  static_assert(Groups * GroupSize <= 32, "A batch has at most 32 candidates.");
+
+  StaticBuffer<AddressSpaceEnum::Vgpr, Vector<Key, GroupSize>, Groups> keys_;
+  StaticBuffer<AddressSpaceEnum::Vgpr, std::uint32_t, Groups> positions_;
 };
 
+// The whole block, which is whole waves, makes every call together.
 template <class Key>
 class BlockSelector {
   static constexpr int kBinBits = 8;
   static constexpr int kBins = 1 << kBinBits;
   static constexpr Key kGreatestKey = ~Key{0};
 
-  struct alignas(16) Tally {
-    std::uint32_t bins[kBins];
-    Key least;
-    Key greatest;
-    std::uint32_t listed;
+  struct alignas(16) Window {
+    WAVEKIT_DEVICE bool AmongTies() const { return bound.key == ceiling; }
+
+    Candidate<Key> bound;  // the worst that counts
+    Key ceiling;           // the key of the last one needed is no greater
+    std::int16_t shift;    // a bin is 2^shift keys wide, or as many positions among ties
+    bool fits;
   };
 
  public:
-  // While one tally is filled, the last is read and the next cleared: a pass has one barrier.
-  struct Shared {
-    Tally tallies[3];
+  struct KeyRange {
+    Key least;
+    Key greatest;
   };
 
-  // The block is whole waves, and passes a barrier before the first Offer.
+  struct alignas(16) Shared {
+    std::uint32_t bins[kBins];
+    KeyRange ranges[kMaxWavesPerBlock];
+    Window next;
+    std::uint32_t listed[2];
+  };
+
+  // The block passes a barrier before the next call.
   WAVEKIT_DEVICE explicit BlockSelector(Shared& shared) : shared_(shared) {
-    Clear(0);
-    Clear(1);
+    if (get_thread_local_1d_id() >= kWaveSize) return;
+    LaneBins() = {};
+    if (get_lane_id() < 2) shared.listed[get_lane_id()] = 0;
   }
 
-  WAVEKIT_DEVICE void Begin(const SelectGoal<Key>& goal) {
-    goal_ = goal;
-    goal_.bound.position = math::min(goal.bound.position, goal.last_position);
-    ceiling_ = kGreatestKey;
-    listing_ = goal.likely_fits;
-    SpreadBinsOver(ceiling_ == goal_.bound.key ? goal_.bound.position : ceiling_ - goal_.bound.key);
-  }
-
-  // Starts again on the candidates just listed, whose range is known, to list fewer of them.
-  WAVEKIT_DEVICE void Resume(int need, int limit, Candidate<Key>* list) {
-    goal_.need = need;
-    goal_.limit = limit;
-    goal_.list = list;
-    listing_ = false;
-  }
-
-  WAVEKIT_DEVICE const Candidate<Key>& Bound() const { return goal_.bound; }
-  // How many are listed, in no fixed order, once EndPass has returned false.
-  WAVEKIT_DEVICE int Count() const { return count_; }
-
-  WAVEKIT_DEVICE void Offer(const Candidate<Key>& candidate) {
-    const Candidate<Key>& bound = goal_.bound;
-    if (bound.Beats(candidate)) return;
-    Tally& tally = shared_.tallies[turn_];
-    least_ = math::min(least_, candidate.key);
-    if (candidate.key <= ceiling_) greatest_ = math::max(greatest_, candidate.key);
-    if (listing_) {
-      const auto slot = static_cast<int>(atomic_add(&tally.listed, 1));
-      if (slot < goal_.limit) goal_.list[slot] = candidate;
-      return;
-    }
-    Key lead = candidate.key - bound.key;
-    if (AmongTies()) lead = lead == 0 ? bound.position - candidate.position : kGreatestKey;
-    atomic_add(&tally.bins[math::min(lead >> shift_, Key{kBins - 1})], 1);
-  }
-
-  // The whole block calls this. It returns whether every candidate must be offered again.
-  WAVEKIT_DEVICE bool EndPass() {
-    Tally& tally = shared_.tallies[turn_];
-    least_ = wave_reduce(least_, reduce::Min{});
-    greatest_ = wave_reduce(greatest_, reduce::Max{});
-    if (get_lane_id() == 0) {
-      atomic_min(&tally.least, least_);
-      atomic_max(&tally.greatest, greatest_);
-    }
-    least_ = kGreatestKey;
-    greatest_ = 0;
+  // The union of the threads' ranges.
+  WAVEKIT_DEVICE KeyRange Unite(const KeyRange& range) {
+    Post(range);
     block_sync_lds();
-    Clear(turn_ == 0 ? 2 : turn_ - 1);
-    turn_ = turn_ == 2 ? 0 : turn_ + 1;
+    const KeyRange united = Collect();
+    block_sync_lds();
+    return united;
+  }
 
-    const bool was_among_ties = AmongTies();
-    bool again = true;
-    Key span = goal_.bound.position;
-    if (listing_) {
-      count_ = static_cast<int>(tally.listed);
-      again = count_ > goal_.limit;
-      listing_ = false;
-    } else {
-      span = RaiseBound(tally);
+  // Starts on a new set. Its keys are probably, or if `top_is_exact` certainly, at most `top`.
+  WAVEKIT_DEVICE void Begin(Candidate<Key> bound, int last_position, Key top, bool top_is_exact) {
+    last_position_ = math::max(last_position, 0);
+    bound.position = math::min(bound.position, last_position_);
+    top = math::max(top, bound.key);
+    window_.bound = bound;
+    window_.ceiling = top_is_exact ? top : kGreatestKey;
+    window_.shift = ShiftFor(window_.AmongTies() ? bound.position : top - bound.key);
+  }
+
+  WAVEKIT_DEVICE const Candidate<Key>& Bound() const { return window_.bound; }
+
+  // Raises the bound until at most `limit` candidates reach it, and still the best `need` do.
+  template <class ForEach>
+  WAVEKIT_DEVICE void Narrow(int need, int limit, const ForEach& for_each) {
+    do {
+      KeyRange leads{kGreatestKey, 0};
+      for_each([&](const auto& batch) { Count(batch, leads); });
+      Post(leads);
+      block_sync_lds();
+      if (get_thread_local_1d_id() < kWaveSize) RaiseBound(need, limit);
+      block_sync_lds();
+      window_ = shared_.next;
+    } while (!window_.fits);
+  }
+
+  // Returns how many candidates reach the bound. If that is at most `limit`, they are all in
+  // `list`, in no fixed order.
+  template <class ForEach>
+  WAVEKIT_DEVICE int List(Candidate<Key>* list, int limit, const ForEach& for_each) {
+    // Two counters that are never reset take turns, so that a pass needs one barrier.
+    std::uint32_t& counter = shared_.listed[turn_];
+    for_each([&](const auto& batch) {
+      std::uint32_t reaching = 0;
+      batch.ForEach([&](int i, const Candidate<Key>& candidate) {
+        if (!window_.bound.Beats(candidate)) reaching |= std::uint32_t{1} << i;
+      });
+      if (reaching == 0) return;
+      const int count = platform::popcount(reaching);
+      const auto slot = static_cast<int>(atomic_add(&counter, count) - counter_start_);
+      if (slot + count > limit) return;
+      Candidate<Key>* next = list + slot;
+      batch.ForEach([&](int i, const Candidate<Key>& candidate) {
+        if ((reaching >> i & 1) != 0) *next++ = candidate;
+      });
+    });
+    block_sync_lds();
+    const std::uint32_t counter_end = counter;
+    const auto count = static_cast<int>(counter_end - counter_start_);
+    counter_start_ = other_counter_start_;
+    other_counter_start_ = counter_end;
+    turn_ ^= 1;
+    return count;
+  }
+
+  // Lists at most `limit` candidates, among them the best `need` of those that reach the bound,
+  // and returns their number. `likely_fits` says to try the bound as it is, and then if that did.
+  template <class ForEach>
+  WAVEKIT_DEVICE int Select(Candidate<Key>* list, int need, int limit, bool& likely_fits,
+                            const ForEach& for_each) {
+    for (;; likely_fits = false) {
+      if (!likely_fits) Narrow(need, limit, for_each);
+      const int count = List(list, limit, for_each);
+      if (count <= limit) return count;
     }
-    if (!was_among_ties) {
-      // Keys seldom fill the range that was binned. Ties shrink it to one key here.
-      if (tally.least > goal_.bound.key) goal_.bound = {tally.least, goal_.last_position};
-      ceiling_ = math::max(math::min(ceiling_, tally.greatest), goal_.bound.key);
-      span = AmongTies() ? goal_.bound.position : ceiling_ - goal_.bound.key;
-    }
-    SpreadBinsOver(span);
-    return again;
   }
 
  private:
-  WAVEKIT_DEVICE bool AmongTies() const { return goal_.bound.key == ceiling_; }
+  using Bins = Vector<int, kBins / kWaveSize>;
 
-  WAVEKIT_DEVICE void SpreadBinsOver(Key span) {
-    shift_ = math::max(platform::bit_width(span) - kBinBits, 0);
+  WAVEKIT_DEVICE static std::int16_t ShiftFor(Key span) {
+    return static_cast<std::int16_t>(math::max(platform::bit_width(span) - kBinBits, 0));
   }
 
-  WAVEKIT_DEVICE void Clear(int turn) {
-    Tally& tally = shared_.tallies[turn];
-    const int thread = get_thread_local_1d_id();
-    WAVEKIT_NO_UNROLL
-    for (int i = thread; i < kBins / 4; i += get_block_size()) {
-      reinterpret_cast<Vector<std::uint32_t, 4>*>(tally.bins)[i] = {};
-    }
-    if (thread == 0) {
-      tally.least = kGreatestKey;
-      tally.greatest = 0;
-      tally.listed = 0;
-    }
+  // Lane 0 has the highest.
+  WAVEKIT_DEVICE Bins& LaneBins() {
+    return reinterpret_cast<Bins*>(shared_.bins)[kWaveSize - 1 - get_lane_id()];
   }
 
-  // Moves the bound up to the bin of the need-th best, and returns that bin's span.
-  // Every wave works this out for itself, which saves a barrier.
-  WAVEKIT_DEVICE Key RaiseBound(const Tally& tally) {
-    constexpr int kPerLane = kBins / kWaveSize;
-    const int lowest = kBins - kPerLane * (get_lane_id() + 1);
-    const auto counts = *reinterpret_cast<const Vector<int, kPerLane>*>(tally.bins + lowest);
+  WAVEKIT_DEVICE void Post(const KeyRange& range) {
+    const KeyRange of_wave{wave_reduce(range.least, reduce::Min{}),
+                           wave_reduce(range.greatest, reduce::Max{})};
+    if (get_lane_id() == 0) shared_.ranges[get_warp_local_1d_id()] = of_wave;
+  }
+
+  WAVEKIT_DEVICE KeyRange Collect() const {
+    const int lane = get_lane_id();
+    const KeyRange of_wave = shared_.ranges[lane * kWaveSize < get_block_size() ? lane : 0];
+    return {wave_reduce(of_wave.least, reduce::Min{}),
+            wave_reduce(of_wave.greatest, reduce::Max{})};
+  }
+
+  // Bins by key count every tie with the bound, which can only delay a fit.
+  // `leads` covers by how much the keys in the window exceed the bound's.
+  template <class Batch>
+  WAVEKIT_DEVICE void Count(const Batch& batch, KeyRange& leads) {
+    const Candidate<Key> bound = window_.bound;
+    const int shift = window_.shift;
+    if (window_.AmongTies()) {
+      batch.ForEach([&](int /*i*/, const Candidate<Key>& candidate) {
+        const std::uint32_t lead =
+            candidate.key > bound.key ? ~0U : bound.position - candidate.position;
+        if (!bound.Beats(candidate))
+          atomic_add(&shared_.bins[math::min(lead >> shift, kBins - 1U)], 1);
+      });
+      return;
+    }
+    const Key span = window_.ceiling - bound.key;
+    batch.ForEach([&](int /*i*/, const Candidate<Key>& candidate) {
+      const Key lead = candidate.key - bound.key;
+      leads.least = math::min(leads.least, lead);
+      if (lead <= span) leads.greatest = math::max(leads.greatest, lead);
+      const auto bin = static_cast<int>(math::min(lead >> shift, Key{kBins - 1}));
+      if (candidate.key >= bound.key) atomic_add(&shared_.bins[bin], 1);
+    });
+  }
+
+  // One wave moves the bound up to the bin of the last candidate needed, and clears the bins.
+  WAVEKIT_DEVICE void RaiseBound(int need, int limit) {
+    const Bins counts = LaneBins();
+    LaneBins() = {};
+    const KeyRange leads = Collect();
     int in_lane = 0;
     WAVEKIT_UNROLL
-    for (int i = 0; i < kPerLane; ++i) in_lane += counts[i];
+    for (int i = 0; i < Bins::kSize; ++i) in_lane += counts[i];
     int reaching = wave_inclusive_sum(in_lane);
-    const LaneMask enough = wave_ballot(reaching >= goal_.need);
-    const int lane = enough != 0 ? platform::lowest_bit(enough) : kWaveSize - 1;
-    int bin = lowest;
+    const bool short_of_need = reaching < need && get_lane_id() < kWaveSize - 1;
+    if (short_of_need || reaching - in_lane >= need) return;
+
+    int bin = Bins::kSize * (kWaveSize - 1 - get_lane_id());
     int above = reaching;
     WAVEKIT_UNROLL
-    for (int i = 0; i < kPerLane - 1; ++i) {
+    for (int i = 0; i < Bins::kSize - 1; ++i) {
       above -= counts[i];
-      if (above >= goal_.need) {
-        reaching = above;
-        ++bin;
-      }
+      reaching = above >= need ? above : reaching;
+      bin += above >= need ? 1 : 0;
     }
-    listing_ = wave_shuffle(reaching, lane) <= goal_.limit;
-    const Key lead = static_cast<Key>(wave_shuffle(bin, lane)) << shift_;
-    const Key span = (Key{1} << shift_) - 1;
-    Candidate<Key>& bound = goal_.bound;
-    if (AmongTies()) {
-      bound.position -= static_cast<std::uint32_t>(lead);
+    Window next = window_;
+    next.fits = reaching <= limit;
+    const Key bin_start = static_cast<Key>(bin) << window_.shift;
+    const Key bin_span = (Key{1} << window_.shift) - 1;
+    if (window_.AmongTies()) {
+      next.bound.position -= static_cast<std::uint32_t>(bin_start);
+      next.shift = ShiftFor(bin_span);
     } else {
-      if (lead != 0) bound = {bound.key + lead, goal_.last_position};
-      ceiling_ = bound.key + math::min(ceiling_ - bound.key, span);
+      // Keys seldom fill their bin. Ties shrink it to a single key here.
+      const Key first = math::max(bin_start, math::min(leads.least, leads.greatest));
+      const Key last =
+          bin < kBins - 1 ? math::min(bin_start + bin_span, leads.greatest) : leads.greatest;
+      if (first != 0) next.bound = {window_.bound.key + first, last_position_};
+      next.ceiling = window_.bound.key + math::max(first, last);
+      next.shift = ShiftFor(next.AmongTies() ? next.bound.position : next.ceiling - next.bound.key);
     }
-    return span;
+    shared_.next = next;
   }
 
   Shared& shared_;
-  SelectGoal<Key> goal_{};
-  Key ceiling_ = kGreatestKey;  // the need-th best key is no greater
-  Key least_ = kGreatestKey;
-  Key greatest_ = 0;
-  int shift_ = 0;
+  Window window_{};
+  std::uint32_t last_position_ = 0;
+  std::uint32_t counter_start_ = 0;
+  std::uint32_t other_counter_start_ = 0;
   int turn_ = 0;
-  int count_ = 0;
-  bool listing_ = false;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -18,7 +18,7 @@ WAVEKIT_DEVICE T wave_inclusive_sum(T value) {
   const int lane = get_lane_id();
   WAVEKIT_UNROLL
   for (int distance = 1; distance < kWaveSize; distance *= 2) {
-    const T earlier = wave_shuffle(value, (lane - distance) & (kWaveSize - 1));
+    const T earlier = wave_shuffle(value, lane - distance);
     if (lane >= distance) value += earlier;
   }
   return value;

@@ -23,7 +23,7 @@ WAVEKIT_DEVICE T move_by_words(T value, MoveWord move_word) {
 
 }  // namespace detail
 
-// The value of another lane of the wave.
+// The value of another lane of the wave, whose id is taken modulo the wave's size.
 template <class T>
 WAVEKIT_DEVICE T wave_shuffle(const T& value, int lane) {
   return detail::move_by_words(
@@ -36,6 +36,10 @@ WAVEKIT_DEVICE T wave_shuffle_xor(const T& value, int mask) {
   return detail::move_by_words(
       value, [mask](std::uint32_t word) { return platform::shuffle_xor(word, mask); });
 }
+
+// The wave's id, in a way that tells the compiler that its lanes agree: what follows from it then
+// goes in scalar registers, and branches on it need no check for divergence.
+WAVEKIT_DEVICE int get_uniform_wave_id() { return wave_shuffle(get_warp_local_1d_id(), 0); }
 
 WAVEKIT_DEVICE bool wave_any(bool predicate) { return wave_ballot(predicate) != 0; }
 

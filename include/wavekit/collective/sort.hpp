@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "wavekit/collective/candidate.hpp"
-#include "wavekit/collective/shuffle.hpp"
+#include "wavekit/collective/reduce.hpp"
 #include "wavekit/core/math.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -67,30 +67,41 @@ WAVEKIT_DEVICE T wave_merge_best(const T& first, const T& second) {
 // whichever of the two holds the result. The caller passes a barrier first; this ends with one.
 template <class Key>
 WAVEKIT_DEVICE Candidate<Key>* block_sort(Candidate<Key>* list, Candidate<Key>* spare, int count) {
-  constexpr int kFirstRun = 32;
-  const auto place_each = [&](auto place_of) {
-    for (int i = get_thread_local_1d_id(); i < count; i += get_block_size()) {
-      const Candidate<Key> mine = list[i];
-      spare[place_of(i, mine)] = mine;
-    }
+  constexpr int kComparisons = 32;
+  const auto swap_lists = [&] {
     block_sync_lds();
     Candidate<Key>* const placed = spare;
     spare = list;
     list = placed;
   };
-  place_each([&](int i, const Candidate<Key>& mine) {
-    const int first = i & -kFirstRun;
-    const int end = math::min(first + kFirstRun, count);
-    int place = first;
-    for (int other = first; other < end; ++other) place += list[other].Beats(mine) ? 1 : 0;
-    return place;
-  });
-  for (int run = kFirstRun; run < count; run *= 2) {
-    place_each([&](int i, const Candidate<Key>& mine) {
+  // A short list leaves threads to spare, so several lanes share the counting for each candidate.
+  int lanes = 1;
+  while (lanes < 8 && 2 * lanes * count <= get_block_size()) lanes *= 2;
+  const int first_run = kComparisons * lanes;
+  const int lane_bits = platform::bit_width(lanes) - 1;
+  const int part = get_thread_local_1d_id() & (lanes - 1);
+  for (int wave_first = get_warp_local_1d_id() * kWaveSize; wave_first < count * lanes;
+       wave_first += get_block_size()) {
+    const int i = (wave_first + get_lane_id()) >> lane_bits;
+    const int first = i & -first_run;
+    const int end = math::min(first + first_run, count);
+    const Candidate<Key> mine = list[math::min(i, count - 1)];
+    int ahead = 0;
+    for (int other = first + part; other < end; other += lanes)
+      ahead += list[other].Beats(mine) ? 1 : 0;
+    ahead = lanes_reduce(ahead, reduce::Add{}, lanes);
+    if (i < count && part == 0) spare[first + ahead] = mine;
+  }
+  swap_lists();
+  for (int run = first_run; run < count; run *= 2) {
+    for (int i = get_thread_local_1d_id(); i < count; i += get_block_size()) {
+      const Candidate<Key> mine = list[i];
       const int partner = (i & -run) ^ run;
       const auto beats_mine = [&](int j) { return list[partner + j].Beats(mine); };
-      return (i & ~run) + detail::count_preceding(math::min(run, count - partner), run, beats_mine);
-    });
+      spare[(i & ~run) +
+            detail::count_preceding(math::min(run, count - partner), run, beats_mine)] = mine;
+    }
+    swap_lists();
   }
   return list;
 }

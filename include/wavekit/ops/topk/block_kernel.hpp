@@ -13,10 +13,10 @@ struct BlockTopkKernel : BlockTopkPlan {
   static constexpr int kMaxThreads = kMaxBlockSize;
 
   // Two lists of `list_bytes` follow this.
-  template <class Key, class State>
+  template <class Rows>
   struct alignas(16) Shared {
-    BlockSelector<Key>::Shared selector;
-    BlockScratch<State> states;
+    RowSearch<Rows>::Shared search;
+    BlockScratch<typename Rows::State> states;
     BlockScratch<int> counts;
   };
 
@@ -26,24 +26,20 @@ struct BlockTopkKernel : BlockTopkPlan {
       const Summary<typename Rows::Key, typename Rows::State>& summary) const {
     using Key = Rows::Key;
     using Item = Candidate<Key>;
-    using Memory = Shared<Key, typename Rows::State>;
+    using Memory = Shared<Rows>;
     static_assert(sizeof(Memory) <= kBlockTopkFixedBytes);
     Memory& shared = *shared_memory<Memory>();
-    BlockSelector<Key> selector{shared.selector};
+
     const long_index_t row_id = first_block + get_block_1d_id();
-    if (first_bound == FirstBound::kStoredSummary) wait_for_previous_kernel();
+
     const TopkRow row = rows.Row(row_id);
     const Offsets<3> start = winners.starts(row_id);
     const int wanted = static_cast<int>(row.wanted);
     const int thread = get_thread_local_1d_id();
-    for (int slot = wanted + thread; slot < rows.k; slot += get_block_size()) {
-      winners.WriteUnused(rows, start, slot);
-    }
-    if (wanted == 0) return;
 
     RowSearch<Rows> search{rows,
                            row,
-                           selector,
+                           shared.search,
                            shared_memory<Item>(sizeof(Memory)),
                            shared_memory<Item>(sizeof(Memory) + list_bytes),
                            capacity};
@@ -51,19 +47,27 @@ struct BlockTopkKernel : BlockTopkPlan {
     Key* own_keys = reinterpret_cast<Key*>(search.List());
     if (first_bound == FirstBound::kOwnSummary) Summarize(rows, row, summary, own_keys, state);
     if (first_bound == FirstBound::kSample) Sample(rows, row, summary.levels[0], own_keys);
+    // The kernel before this one only reads the input, so only its keys and our output must wait.
+    if (first_bound == FirstBound::kStoredSummary) wait_for_previous_kernel();
+    WAVEKIT_NO_UNROLL
+    for (int slot = wanted + thread; slot < rows.k; slot += get_block_size()) {
+      winners.WriteUnused(rows, start, slot);
+    }
+    if (wanted == 0) return;
     block_sync_lds();
 
+    const bool sampled = first_bound == FirstBound::kSample;
     const Key* keys = first_bound == FirstBound::kStoredSummary
                           ? summary.keys + row_id * summary.keys_per_row
                           : own_keys;
     WAVEKIT_NO_UNROLL
     for (int level = summary.level_count - 1; level >= 0; --level) {
-      search.SelectRuns(keys + summary.levels[level].offset, summary.levels[level],
-                        first_bound == FirstBound::kSample ? sample_rank : wanted);
+      search.SelectRuns(keys + summary.levels[level].offset, summary.levels[level].run_bits,
+                        sampled ? sample_rank : wanted, sampled);
     }
-    if (first_bound == FirstBound::kSample) search.ForgetRuns();
-    search.SelectElements(wanted);
-    search.Shorten(wanted, sorts ? wanted + wanted / 4 + 32 : wanted);
+    if (summary.level_count > 0 && !sampled && rows.step == 1) search.SelectVectors(wanted);
+    search.SelectElements(wanted, capacity);
+    search.Shorten(wanted, sorts ? sort_limit : wanted);
     const Item* list = search.List();
     auto* map = reinterpret_cast<MapWord*>(search.Spare());
     if (sorts) {

@@ -62,20 +62,26 @@ void launch_radix_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Sc
         scratch.At<Key>(plan.scratch.list_keys[list]),
         {scratch.At<void>(plan.scratch.list_positions[list]), plan.radix.wide_positions}};
   };
-  const int first_step = summary.level_count > 0 ? 0 : 1;
-  for (int step = first_step; step <= plan.radix.passes + 2; ++step) {
-    launch_blocks(
-        ctx,
-        RadixTopkKernel{plan.radix, step, first_step, FastDivisor{plan.radix.tiles_per_row},
-                        scratch.At<std::uint64_t>(plan.scratch.histograms),
-                        scratch.At<RadixWindow>(plan.scratch.windows),
-                        scratch.At<TileCounts>(plan.scratch.tile_counts)},
-        {.grid = rows.count * plan.radix.tiles_per_row,
-         .block = kRadixThreads,
-         .shared_bytes = sizeof(RadixTopkKernel::Shared),
-         .early_start = step > 1 || first_step == 0},
-        rows, summary, list_at(0));
-  }
+  auto* histograms = scratch.At<std::uint64_t>(plan.scratch.histograms);
+  const auto select = [&](RadixRound round, const WinnerList<Key>& list) {
+    const RadixItems<Key> items{round, plan.radix.run_bits, summary.keys, summary.keys_per_row,
+                                list_at(1).positions};
+    for (int step = 0; step <= plan.radix.passes + 1; ++step) {
+      launch_blocks(ctx,
+                    RadixTopkKernel{plan.radix, step, FastDivisor{plan.radix.tiles_per_row},
+                                    histograms, scratch.At<RadixWindow>(plan.scratch.windows),
+                                    scratch.At<TileCounts>(plan.scratch.tile_counts)},
+                    {.grid = rows.count * plan.radix.tiles_per_row,
+                     .block = kRadixThreads,
+                     .shared_bytes = sizeof(RadixTopkKernel::Shared),
+                     .early_start = step > 0 || round != RadixRound::kAllElements},
+                    rows, items, list);
+    }
+    histograms += rows.count * plan.radix.passes * kRadixBins;
+  };
+  if (summary.level_count > 0) select(RadixRound::kRuns, list_at(1));
+  select(summary.level_count > 0 ? RadixRound::kElementsOfBestRuns : RadixRound::kAllElements,
+         list_at(0));
 
   const auto tiles_of = [&](long_index_t size) {
     return ListTiles{FastDivisor{math::integer_divide_ceil(rows.k, size)}, size, rows.k};

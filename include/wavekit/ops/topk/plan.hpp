@@ -11,10 +11,11 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 inline constexpr int kTinyTopkLength = 32;
 inline constexpr int kFewKeysPerLane = 8;
 inline constexpr int kManyKeysPerLane = 32;
-inline constexpr int kBlockTopkFixedBytes = 3840;
+inline constexpr int kBlockTopkFixedBytes = 2304;
 inline constexpr int kRadixBits = 11;
 inline constexpr int kRadixBins = 1 << kRadixBits;
 inline constexpr int kRadixThreads = 512;
+inline constexpr int kRadixGroup = 8;  // neighbouring items that a thread takes
 inline constexpr int kSortTile = 2048;
 
 struct TopkShape {
@@ -62,15 +63,16 @@ struct BlockTopkPlan {
   int capacity = 0;     // of each of the two lists
   int list_bytes = 0;   // a list's memory also serves for keys and for the map of positions
   int sample_rank = 0;  // of the sample that is the bound
+  int sort_limit = 0;   // a longer list is shortened before it is sorted
   bool sorts = true;
 };
 
 struct RadixTopkPlan {
-  int passes = 0;  // over the elements, to find the k-th best key
+  int passes = 0;  // of a round, to find the k-th best key
   int key_bits = 0;
   int run_bits = 0;
   int tiles_per_row = 0;
-  long_index_t runs_per_tile = 0;
+
   bool wide_positions = false;
 };
 

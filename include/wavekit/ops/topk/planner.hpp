@@ -82,7 +82,7 @@ class TopkPlanner {
         PlanRadix(plan);
         return kernels_.radix;
       default:
-        return kernels_.block && shape_.length <= INT32_MAX / 2 && PlanBlock(plan);
+        return kernels_.block && shape_.length <= 1 << 29 && PlanBlock(plan);
     }
   }
 
@@ -105,13 +105,14 @@ class TopkPlanner {
       bits = math::max(bits, Bits(16 * shape_.key_bytes / shape_.element_bytes));
     }
     if (!shape_.contiguous) return math::min(bits, 10);
-    return math::min(math::max(bits, Bits(ShortestRun())), Bits(ShortestRun() * device_.wave_size));
+    return math::min(math::max(bits, Bits(ShortestRun())),
+                     Bits(ShortestRun() * device_.wave_size / 2));
   }
 
   constexpr void AddLevel(SummaryShape& summary, int run_bits) const {
     const SummaryLevel level{run_bits, summary.keys_per_row};
     summary.levels[summary.level_count++] = level;
-    summary.keys_per_row += level.RunsIn(shape_.length);
+    summary.keys_per_row += math::integer_least_multiple(level.RunsIn(shape_.length), kRadixGroup);
   }
 
   constexpr void PlanStoredSummary(TopkPlan& plan, int run_bits, bool upper_levels) const {
@@ -130,9 +131,12 @@ class TopkPlanner {
     plan.summary_blocks_per_row = blocks_per_row();
     if (shape_.state_bytes > 0) summary.states_per_row = blocks_per_row();
     for (const int lanes : {device_.wave_size, plan.summary_threads}) {
-      const long_index_t top = summary.levels[summary.level_count - 1].RunsIn(shape_.length);
+      const SummaryLevel& top = summary.levels[summary.level_count - 1];
       const int bits = Bits(lane_elements * lanes);
-      if (!upper_levels || top <= tuning_.top_level_keys || shape_.length >> bits < shape_.k) break;
+      const bool helps = top.RunsIn(shape_.length) > tuning_.top_level_keys &&
+                         shape_.length >> bits >= shape_.k &&
+                         1 << (bits - top.run_bits) >= kSummaryKeyGroup;
+      if (!upper_levels || !helps) break;
       AddLevel(summary, bits);
     }
   }
@@ -184,6 +188,9 @@ class TopkPlanner {
     if (!block.sorts) bytes = math::max(bytes, map_bytes);
     if (bytes > most_bytes) return false;
     block.capacity = static_cast<int>(capacity);
+    // Each doubling of a long list costs its sort another merge.
+    block.sort_limit = static_cast<int>(k < 256 ? k + k / 2 + 32
+                                                : math::min(k + k / 4, math::next_power_of_two(k)));
     block.list_bytes = static_cast<int>(math::integer_least_multiple(bytes, 16));
     plan.threads = BlockThreads(plan);
     return true;
@@ -206,8 +213,8 @@ class TopkPlanner {
     for (; threads < kMaxBlockSize; threads *= 2) {
       const long_index_t blocks = kResidentThreads / threads;
       const bool idle =
-          2 * shape_.rows <= blocks * device_.multiprocessors && bytes_read > threads * 32;
-      const bool long_share = bytes_read > threads * 256 && threads < 256;
+          2 * shape_.rows <= blocks * device_.multiprocessors && bytes_read > threads * 64;
+      const bool long_share = bytes_read > threads * 256 && threads < 128;
       // Loads in flight need the cache that shares its memory with the lists.
       const bool crowded = 4 * blocks * shared_bytes > 3 * device_.shared_bytes_per_multiprocessor;
       if (!idle && !long_share && !crowded) break;
@@ -225,14 +232,11 @@ class TopkPlanner {
       radix.run_bits = SummaryRunBits();
       PlanStoredSummary(plan, radix.run_bits, false);
     }
-    // One more run holds the row's unaligned head.
-    const long_index_t runs = SummaryLevel{radix.run_bits}.RunsIn(shape_.length) + 1;
-    const long_index_t tiles =
+    const int rounds = plan.summary.level_count + 1;
+    radix.tiles_per_row = static_cast<int>(
         math::max(math::min(math::integer_divide_ceil(2 * device_.multiprocessors, shape_.rows),
-                            shape_.length / (4 * kRadixThreads)),
-                  (shape_.length >> 30) + 1);
-    radix.tiles_per_row = static_cast<int>(tiles);
-    radix.runs_per_tile = math::integer_divide_ceil(runs, tiles);
+                            shape_.length / (kRadixGroup * kRadixThreads)),
+                  (shape_.length >> 30) + 1));
     radix.wide_positions = shape_.length > INT32_MAX;
 
     TopkScratch& scratch = plan.scratch;
@@ -242,17 +246,17 @@ class TopkPlanner {
       scratch.list_positions[list] =
           within.Add(shape_.rows * shape_.k * (radix.wide_positions ? 8 : 4));
     };
-    scratch.histogram_bytes = shape_.rows * (radix.passes + 1) * kRadixBins * 8;
+    scratch.histogram_bytes = rounds * shape_.rows * radix.passes * kRadixBins * 8;
     scratch.histograms = layout.Add(scratch.histogram_bytes);
-    scratch.windows = layout.Add(shape_.rows * (radix.passes + 2) * 16);
-    scratch.tile_counts = layout.Add(shape_.rows * tiles * 16);
-    place_list(0, layout);
-    // The sort's second list takes the place of the summary's keys, which are spent by then.
-    ScratchLayout sorting = layout;
-    sorting.Add(shape_.rows * plan.summary.states_per_row * shape_.state_bytes);
-    if (shape_.sorted) place_list(1, sorting);
+    scratch.windows = layout.Add(shape_.rows * radix.passes * 16);
+    scratch.tile_counts = layout.Add(shape_.rows * radix.tiles_per_row * 16);
+    // The best runs go in the second list. The winners then replace the summary's keys.
+    if (shape_.sorted || rounds == 2) place_list(1, layout);
+    ScratchLayout later = layout;
+    later.Add(shape_.rows * plan.summary.states_per_row * shape_.state_bytes);
+    place_list(0, later);
     PlaceSummary(plan, layout);
-    scratch.bytes = math::max(layout.Bytes(), sorting.Bytes());
+    scratch.bytes = math::max(layout.Bytes(), later.Bytes());
   }
 
   const TopkShape& shape_;

@@ -6,6 +6,7 @@
 #include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/common/operand.hpp"
 #include "wavekit/ops/common/row_problem.hpp"
+#include "wavekit/ops/topk/rows.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -45,31 +46,18 @@ inline TensorInfo describe_row_lengths(const char* operation, const std::int32_t
 }
 
 struct TopkProblem {
-  enum Tensor { kX, kRowLengths, kValues, kIndices, kIds };
+  // The last has the shape of x: a forward call's ids, or a gradient's dx.
+  enum Tensor { kX, kRowLengths, kValues, kIndices, kLikeX };
 
-  // `ids` is null if the call has none.
-  TopkProblem(const char* operation, const TensorInfo& x, const TensorInfo* ids,
-              const TensorInfo& values, const TensorInfo& indices, long_index_t axis_option,
-              const std::int32_t* row_lengths) {
-    const Axis axis = resolve_axis(operation, "axis", axis_option, x.layout.rank);
+  TopkProblem(const char* operation, Axis axis, const TensorInfo& x, const TensorInfo& row_lengths,
+              const TensorInfo& values, const TensorInfo& indices, const TensorInfo& like_x)
+      : k(length_on(values.layout, axis)) {
+    require_same_shape(operation, like_x, x);
     require_selection_of(operation, values, x, axis);
     require_same_shape(operation, indices, values);
-    k = length_on(values.layout, axis);
-    if (ids == nullptr) {
-      require_index_range(operation, indices, length_on(x.layout, axis));
-    } else {
-      require_same_shape(operation, *ids, x);
-    }
-    const TensorInfo lengths = describe_row_lengths(operation, row_lengths, x, axis);
-    for (const TensorInfo* input : {&x, &lengths, ids}) {
-      if (input == nullptr) continue;
-      require_disjoint(operation, values, *input);
-      require_disjoint(operation, indices, *input);
-    }
-    require_disjoint(operation, indices, values);
-    rows = make_row_problem({&x.layout, &lengths.layout, &values.layout, &indices.layout,
-                             ids != nullptr ? &ids->layout : &x.layout},
-                            axis, RowOrder::kRowMajor);
+    rows = make_row_problem(
+        {&x.layout, &row_lengths.layout, &values.layout, &indices.layout, &like_x.layout}, axis,
+        RowOrder::kRowMajor);
   }
 
   // From row to row, in Count of the tensors.
@@ -87,8 +75,43 @@ struct TopkProblem {
 
   long_index_t Step(Tensor tensor) const { return rows.along.Innermost().strides[tensor]; }
 
+  Offsets<3> SelectedSteps() const { return {Step(kValues), Step(kIndices), Step(kLikeX)}; }
+
+  template <Source S, class Scoring>
+  TopkRows<S, Scoring> RowsOf(const S& source, const Scoring& scoring, bool largest,
+                              const std::int32_t* row_lengths) const {
+    return {source,
+            scoring,
+            KeyOrder<typename S::value_type>{largest},
+            rows.RowCount(),
+            rows.RowLength(),
+            Step(kX),
+            k,
+            row_lengths,
+            Starts<2>(kX)};
+  }
+
   RowProblem<5> rows;
   long_index_t k;
 };
+
+// `ids` is null if the call has none.
+inline TopkProblem make_topk_problem(const char* operation, const TensorInfo& x,
+                                     const TensorInfo* ids, const TensorInfo& values,
+                                     const TensorInfo& indices, long_index_t axis_option,
+                                     const std::int32_t* row_lengths) {
+  const Axis axis = resolve_axis(operation, "axis", axis_option, x.layout.rank);
+  const TensorInfo lengths = describe_row_lengths(operation, row_lengths, x, axis);
+  const TopkProblem problem{
+      operation, axis, x, lengths, values, indices, ids != nullptr ? *ids : x};
+  if (ids == nullptr) require_index_range(operation, indices, problem.rows.RowLength());
+  for (const TensorInfo* input : {&x, &lengths, ids}) {
+    if (input == nullptr) continue;
+    require_disjoint(operation, values, *input);
+    require_disjoint(operation, indices, *input);
+  }
+  require_disjoint(operation, indices, values);
+  return problem;
+}
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

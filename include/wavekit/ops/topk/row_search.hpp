@@ -1,201 +1,248 @@
-// A block's search of one row: down the levels of a summary, then among the elements.
+// A block's search of one row: down the levels of a summary, to its vectors, to their elements.
 #pragma once
 
 #include <cstdint>
 
-#include "wavekit/collective/block_select.hpp"
+#include "wavekit/ops/topk/places.hpp"
 #include "wavekit/ops/topk/summary.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// Each step selects from the list that the step before it left, into the other of two lists.
+// Each step selects among what the step before it listed, into the other of two lists.
 template <class Rows>
 class RowSearch {
   using Key = Rows::Key;
   using Item = Candidate<Key>;
+  using Children = PlacesInRuns<Key>;
+  using Keys = Vector<Key, kSummaryKeyGroup>;
+  using Held = Vector<typename Rows::Reader::stored_type, Rows::kWidth>;
   static constexpr int kWidth = Rows::kWidth;
-  static constexpr int kWholeRow = -1;
+  static constexpr int kWidthBits = math::log2_floor(kWidth);
+  // The whole row is one run, at position 0.
+  static constexpr int kRowBits = 30;
 
  public:
-  WAVEKIT_DEVICE RowSearch(const Rows& rows, const TopkRow& row, BlockSelector<Key>& selector,
-                           Item* list, Item* spare, int capacity)
+  struct Shared {
+    BlockSelector<Key>::Shared selector;
+    Item whole_row;
+  };
+
+  // The block passes a barrier before the first step.
+  WAVEKIT_DEVICE RowSearch(const Rows& rows, const TopkRow& row, Shared& shared, Item* list,
+                           Item* spare, int capacity)
       : rows_(rows),
-        row_(row),
-        split_(rows.template Split<int>(row)),
-        selector_(selector),
+        address_(row.address),
+        length_(static_cast<int>(row.length)),
+        contiguous_(rows.step == 1),
+        split_(rows.source, row.address, contiguous_ ? length_ : 0),
+        selector_(shared.selector),
+        parents_(&shared.whole_row),
         list_(list),
         spare_(spare),
-        capacity_(capacity) {}
+        capacity_(capacity) {
+    if (get_thread_local_1d_id() == 0) shared.whole_row = {};
+  }
 
   WAVEKIT_DEVICE Item* List() const { return list_; }
   WAVEKIT_DEVICE Item* Spare() const { return spare_; }
-  WAVEKIT_DEVICE int Count() const { return selector_.Count(); }
+  WAVEKIT_DEVICE int Count() const { return count_; }
 
-  // Lists the `need` best runs of a level, and a few more, among those within the listed ones.
-  WAVEKIT_DEVICE void SelectRuns(const Key* keys, const SummaryLevel& level, int need) {
-    const int covered = Contiguous() ? split_.vector_count * kWidth : Length();
-    const int runs = static_cast<int>(level.RunsIn(covered));
-    const int limit = math::min(need + need / 4 + 8, capacity_);
-    const Children children = ChildrenOfListed(level.run_bits, runs);
-    Begin(need, limit, BoundOn(level.run_bits, 0), runs, run_bits_ != kWholeRow || runs <= limit);
-    do {
-      OfferEach(children.count, [&](int i) {
-        const int run = children[i];
-        return run < runs ? Item{keys[run], static_cast<std::uint32_t>(run)} : Item::Worst();
-      });
-    } while (selector_.EndPass());
-    Finish();
-    run_bits_ = level.run_bits;
-    bound_ = Count() >= need ? selector_.Bound() : Item::Worst();
-    bound_bits_ = run_bits_;
+  // Lists the `need` best runs of a level, and a few more. If the keys are samples and not maxima,
+  // it only takes their bound.
+  WAVEKIT_DEVICE void SelectRuns(const Key* keys, int run_bits, int need, bool sampled) {
+    const int covered = contiguous_ ? split_.vector_count * kWidth : length_;
+    const int runs = (covered + (1 << run_bits) - 1) >> run_bits;
+    const Children groups = ChildrenOfListed(run_bits + math::log2_floor(kSummaryKeyGroup),
+                                             (runs + kSummaryKeyGroup - 1) / kSummaryKeyGroup);
+    const auto keys_of = [&](int group) {
+      Keys found = reinterpret_cast<const Keys*>(keys)[group];
+      WAVEKIT_UNROLL
+      for (int i = 1; i < kSummaryKeyGroup; ++i) {
+        if (group * kSummaryKeyGroup + i >= runs) found(i) = 0;
+      }
+      return found;
+    };
+    const auto for_each = [&](const auto& visit) {
+      for_each_batch<Key, 2, kSummaryKeyGroup>(
+          groups, keys_of, [](const Keys& found, int /*group*/) { return found; }, visit);
+    };
+    const bool first_level = run_bits_ == kRowBits;
+    Item bound = BoundOn(run_bits, 0);
+    if (first_level) {
+      bound.key = Survey(groups.count, need, keys_of);
+      likely_fits_ = runs <= Limit(need) && !sampled;
+    }
+    selector_.Begin(bound, runs - 1, top_, true);
+    if (sampled) {
+      selector_.Narrow(need, need + need / 16 + 1, for_each);
+      if (runs >= need) TakeBound(run_bits);
+    } else {
+      Descend(run_bits, need, for_each);
+    }
+    // The bound of any level nearly fits the next, unless neighbours are alike.
+    if (first_level) likely_fits_ = true;
   }
 
-  // The runs were samples and not maxima: keep their bound, but search the whole row.
-  WAVEKIT_DEVICE void ForgetRuns() { run_bits_ = kWholeRow; }
+  // Lists the `need` best vectors of the listed runs, and a few more.
+  WAVEKIT_DEVICE void SelectVectors(int need) {
+    const Children vectors = ChildrenOfListed(kWidthBits, split_.vector_count);
+    const auto best_key = [&](const Held& held, int vector) {
+      return Vector<Key, 1>{rows_.order.BestKeyOf(rows_.source.Decode(held, AddressOf(vector)))};
+    };
+    selector_.Begin(BoundOn(kWidthBits, 0), split_.vector_count - 1, top_, true);
+    Descend(kWidthBits, need, [&](const auto& visit) {
+      for_each_batch<Key, 4, 1>(
+          vectors, [&](int vector) { return Fetch(vector); }, best_key, visit);
+    });
+  }
 
-  // Lists the row's best `need` elements, and others up to the capacity.
-  WAVEKIT_DEVICE void SelectElements(int need) {
-    const Children vectors = ChildrenOfListed(math::log2_floor(kWidth), split_.vector_count);
-    const Children elements = ChildrenOfListed(0, Length());
-    const int singles = Contiguous() ? split_.edge_count : elements.count;
-    Item bound = BoundOn(0, Contiguous() ? split_.head : 0);
-    bool likely_fits = bound.Beats(Item::Worst()) || Length() <= capacity_;
+  // Lists at most `limit` elements, among them the row's best `need`.
+  WAVEKIT_DEVICE void SelectElements(int need, int limit) {
+    const bool streams = contiguous_ && run_bits_ == kRowBits;
+    const Children singles =
+        ChildrenOfListed(0, contiguous_ ? (streams ? 0 : split_.vector_count * kWidth) : length_);
+    const auto for_each = [&](const auto& visit) {
+      if (streams) ForEachVectorOfRow(visit);
+      ForEachSingle(singles, visit);
+    };
+    Item bound = BoundOn(0, split_.head);
+    likely_fits_ = bound.Beats(Item::Worst()) ? likely_fits_ : length_ <= limit;
     do {
-      Begin(need, capacity_, bound, Length(), likely_fits);
-      do {
-        if (Contiguous()) OfferVectors(vectors);
-        OfferEach(singles, [&](int i) {
-          const int position = Contiguous() ? split_.EdgePosition(i) : elements[i];
-          if (position >= Length()) return Item::Worst();
-          return Item{rows_.KeyAt(row_, position), static_cast<std::uint32_t>(position)};
-        });
-      } while (selector_.EndPass());
+      selector_.Begin(bound, length_ - 1, top_, false);
+      count_ = selector_.Select(spare_, need, limit, likely_fits_, for_each);
       // Only a sample's bound can be too high.
       bound = Item::Worst();
-      likely_fits = false;
-    } while (Count() < need);
-    Finish();
+      likely_fits_ = false;
+    } while (count_ < need);
+    SwapLists();
   }
 
   // Shortens the list of elements to at most `limit`.
   WAVEKIT_DEVICE void Shorten(int need, int limit) {
-    const int count = Count();
-    if (count <= limit) return;
-    selector_.Resume(need, limit, spare_);
-    do {
+    if (count_ <= limit) return;
+    const auto for_each = [&](const auto& visit) {
+      constexpr int kAtOnce = 2;
+      const int threads = get_block_size();
       WAVEKIT_NO_UNROLL
-      for (int i = get_thread_local_1d_id(); i < count; i += get_block_size()) {
-        selector_.Offer(list_[i]);
+      for (int first = get_thread_local_1d_id(); first < count_; first += kAtOnce * threads) {
+        CandidateBatch<Key, kAtOnce> batch;
+        static_for<0, kAtOnce>{}([&](auto i) {
+          const Item item = list_[math::min(first + i * threads, count_ - 1)];
+          batch.Set(i, Vector<Key, 1>{item.key}, item.position, first + i * threads < count_);
+        });
+        visit(batch);
       }
-    } while (selector_.EndPass());
-    Finish();
+    };
+    selector_.Narrow(need, limit, for_each);
+    count_ = selector_.List(spare_, limit, for_each);
+    SwapLists();
   }
 
  private:
-  // The runs, vectors or elements within the listed runs, or within the whole row.
-  struct Children {
-    WAVEKIT_DEVICE int operator[](int i) const {
-      if (parents == nullptr) return i;
-      return static_cast<int>(parents[i >> bits].position << bits) + (i & ((1 << bits) - 1));
-    }
-
-    const Item* parents;
-    int bits;
-    int count;
-  };
-
-  WAVEKIT_DEVICE bool Contiguous() const { return rows_.step == 1; }
-  WAVEKIT_DEVICE int Length() const { return static_cast<int>(row_.length); }
-
+  // The groups of runs, the vectors or the elements within the listed runs.
   WAVEKIT_DEVICE Children ChildrenOfListed(int child_bits, int in_row) const {
-    if (run_bits_ == kWholeRow) return {nullptr, 0, in_row};
-    return {list_, run_bits_ - child_bits, Count() << (run_bits_ - child_bits)};
+    const int bits = run_bits_ - child_bits;
+    return {parents_, bits, run_bits_ == kRowBits ? in_row : count_ << bits, in_row - 1};
   }
 
-  // The bound on the last level, as one on its runs' children: ties count to the end of the run.
+  WAVEKIT_DEVICE int Limit(int need) const { return math::min(need + need / 8 + 8, capacity_); }
+
+  WAVEKIT_DEVICE long_index_t AddressOf(int vector) const {
+    return address_ + split_.VectorPosition(vector);
+  }
+
+  WAVEKIT_DEVICE Held Fetch(int vector) const {
+    return rows_.source.template Fetch<kWidth>(AddressOf(vector));
+  }
+
+  // The last bound, as one on its runs' children: ties count up to the end of its run.
   WAVEKIT_DEVICE Item BoundOn(int child_bits, int first_child) const {
     if (!bound_.Beats(Item::Worst())) return bound_;
     return {bound_.key, first_child + ((bound_.position + 1) << (bound_bits_ - child_bits)) - 1};
   }
 
-  WAVEKIT_DEVICE void Begin(int need, int limit, const Item& bound, int positions,
-                            bool likely_fits) {
-    const auto last = static_cast<std::uint32_t>(math::max(positions - 1, 0));
-    selector_.Begin({need, limit, spare_, bound, last, likely_fits});
+  WAVEKIT_DEVICE void TakeBound(int run_bits) {
+    bound_ = selector_.Bound();
+    bound_bits_ = run_bits;
   }
 
-  WAVEKIT_DEVICE void Finish() {
+  WAVEKIT_DEVICE void SwapLists() {
     Item* const filled = spare_;
     spare_ = list_;
     list_ = filled;
   }
 
-  // Several loads are in flight before the first is offered.
-  template <class ItemAt>
-  WAVEKIT_DEVICE void OfferEach(int count, const ItemAt& item_at) {
-    constexpr int kInFlight = 4;
-    const int threads = get_block_size();
-    WAVEKIT_NO_UNROLL
-    for (int first = get_thread_local_1d_id(); first < count; first += kInFlight * threads) {
-      StaticBuffer<AddressSpaceEnum::Vgpr, Item, kInFlight> items;
-      static_for<0, kInFlight>{}([&](auto i) {
-        items(i) = first + i * threads < count ? item_at(first + i * threads) : Item::Worst();
-      });
-      static_for<0, kInFlight>{}([&](auto i) { selector_.Offer(items[i]); });
-    }
+  // An inherited bound lets a few more through than the level before, which isn't worth a pass.
+  template <class ForEach>
+  WAVEKIT_DEVICE void Descend(int run_bits, int need, const ForEach& for_each) {
+    const int limit = run_bits_ == kRowBits ? Limit(need) : Limit(count_);
+    count_ = selector_.Select(spare_, need, math::max(limit, need), likely_fits_, for_each);
+    bound_ = Item::Worst();
+    if (count_ >= need) TakeBound(run_bits);
+    SwapLists();
+    parents_ = list_;
+    run_bits_ = run_bits;
   }
 
-  // Marks the elements that may reach the bound, and reads those few again to offer them.
-  WAVEKIT_DEVICE void OfferVectors(const Children& vectors) {
-    constexpr int kInFlight = math::min(32 / kWidth, 4);
-    using Held = Vector<typename Rows::Reader::stored_type, kWidth>;
-    const int threads = get_block_size();
-    const Item bound = selector_.Bound();
-    WAVEKIT_NO_UNROLL
-    for (int first = get_thread_local_1d_id(); first < vectors.count;
-         first += kInFlight * threads) {
-      StaticBuffer<AddressSpaceEnum::Vgpr, Held, kInFlight> held;
-      StaticBuffer<AddressSpaceEnum::Vgpr, int, kInFlight> positions;
-      static_for<0, kInFlight>{}([&](auto i) {
-        const int vector =
-            first + i * threads < vectors.count ? vectors[first + i * threads] : INT32_MAX;
-        positions(i) = vector < split_.vector_count ? split_.VectorPosition(vector) : -1;
-        if (positions[i] >= 0)
-          held(i) = rows_.source.template Fetch<kWidth>(row_.address + positions[i]);
-      });
-      std::uint32_t marked = 0;
-      static_for<0, kInFlight>{}([&](auto i) {
-        if (positions[i] < 0) return;
-        const auto values = rows_.source.Decode(held[i], row_.address + positions[i]);
-        const bool ties_lose = positions[i] > static_cast<int>(bound.position);
-        if (ties_lose && bound.key == ~Key{0}) return;
-        const Key least = bound.key + (ties_lose ? 1 : 0);
-        WAVEKIT_UNROLL
-        for (int j = 0; j < kWidth; ++j) {
-          if (rows_.order.KeyOf(values[j]) >= least) marked |= std::uint32_t{1} << (i * kWidth + j);
-        }
-      });
-      for (; marked != 0; marked &= marked - 1) {
-        const unsigned bit = platform::lowest_bit(marked);
-        const int position =
-            split_.VectorPosition(vectors[first + static_cast<int>(bit / kWidth) * threads]) +
-            static_cast<int>(bit % kWidth);
-        const auto value = load_one(rows_.source, row_.address + position);
-        selector_.Offer({rows_.order.KeyOf(value), static_cast<std::uint32_t>(position)});
-      }
+  // Finds the best key, and returns one that at least `need` keys reach.
+  template <class KeysOf>
+  WAVEKIT_DEVICE Key Survey(int groups, int need, const KeysOf& keys_of) {
+    typename BlockSelector<Key>::KeyRange range{~Key{0}, 0};
+    const int thread = get_thread_local_1d_id();
+    for (int group = thread; group < groups; group += get_block_size()) {
+      const Keys keys = keys_of(group);
+      const Key best = math::max(keys[0], keys[1], keys[2], keys[3]);
+      range = {math::min(range.least, best), math::max(range.greatest, best)};
     }
+    if (thread < groups && need <= get_block_size()) range.least = range.greatest;
+    range = selector_.Unite(range);
+    top_ = range.greatest;
+    return need <= groups ? range.least : 0;
+  }
+
+  template <class Visit>
+  WAVEKIT_DEVICE void ForEachVectorOfRow(const Visit& visit) const {
+    const auto keys_of = [&](const Held& held, int vector) {
+      const auto values = rows_.source.Decode(held, AddressOf(vector));
+      Vector<Key, kWidth> keys;
+      WAVEKIT_UNROLL
+      for (int i = 0; i < kWidth; ++i) keys(i) = rows_.order.KeyOf(values[i]);
+      return keys;
+    };
+    constexpr int kGroups = math::min(16 / kWidth, 4);
+    for_each_batch<Key, kGroups, kWidth>(
+        FirstPlaces{split_.vector_count}, [&](int vector) { return Fetch(vector); }, keys_of, visit,
+        split_.head);
+  }
+
+  template <class Visit>
+  WAVEKIT_DEVICE void ForEachSingle(const Children& singles, const Visit& visit) const {
+    const auto address_of = [&](int position) { return address_ + position * rows_.step; };
+    const auto fetch = [&](int position) {
+      return rows_.source.template Fetch<1>(address_of(position));
+    };
+    const auto key_of = [&](const auto& held, int position) {
+      return Vector<Key, 1>{rows_.order.KeyOf(rows_.source.Decode(held, address_of(position))[0])};
+    };
+    for_each_batch<Key, 2, 1>(PlacesAndEdges<Key, kWidth>{singles, split_}, fetch, key_of, visit);
   }
 
   const Rows& rows_;
-  TopkRow row_;
+  long_index_t address_;
+  int length_;
+  bool contiguous_;
   RowSplit<kWidth, int> split_;
-  BlockSelector<Key>& selector_;
+  BlockSelector<Key> selector_;
+  const Item* parents_;
   Item* list_;
   Item* spare_;
   int capacity_;
-  int run_bits_ = kWholeRow;  // of the listed runs
+  int count_ = 1;
+  int run_bits_ = kRowBits;  // of the listed runs
   Item bound_ = Item::Worst();
   int bound_bits_ = 0;
+  Key top_ = ~Key{0} >> (8 * sizeof(Key) - Rows::Order::kKeyBits);
+  bool likely_fits_ = true;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -43,24 +43,14 @@ void run_topk(Context& ctx, const TopkProblem& problem, const TopkRequest& reque
               bool has_ids) {
   if (problem.k == 0 || problem.rows.RowCount() == 0) return;
   using Rows = TopkRows<S, Scoring>;
-  const Rows rows{source,
-                  scoring,
-                  typename Rows::Order{request.largest},
-                  problem.rows.RowCount(),
-                  problem.rows.RowLength(),
-                  problem.Step(TopkProblem::kX),
-                  problem.k,
-                  request.row_lengths,
-                  problem.Starts<2>(TopkProblem::kX)};
-  const TopkWinners<Values, Indices, Ids> winners{
-      values,
-      indices,
-      ids,
-      has_ids,
-      request.largest,
-      {problem.Step(TopkProblem::kValues), problem.Step(TopkProblem::kIndices),
-       problem.Step(TopkProblem::kIds)},
-      problem.Starts<3>(TopkProblem::kValues)};
+  const Rows rows = problem.RowsOf(source, scoring, request.largest, request.row_lengths);
+  const TopkWinners<Values, Indices, Ids> winners{values,
+                                                  indices,
+                                                  ids,
+                                                  has_ids,
+                                                  request.largest,
+                                                  problem.SelectedSteps(),
+                                                  problem.Starts<3>(TopkProblem::kValues)};
   const TopkShape shape{
       .rows = rows.count,
       .length = rows.length,

@@ -15,10 +15,6 @@ struct Probabilities {
   static constexpr bool kNormalizes = true;
   using State = SoftmaxState<Real>;
 
-  WAVEKIT_DEVICE void Include(State& state, Real value) const {
-    softmax.Include(state, Vector<Real, 1>{value});
-  }
-
   WAVEKIT_DEVICE Real Score(Real value, const State& state) const {
     return log ? softmax.LogProbability(value, state) : softmax.Probability(value, state);
   }

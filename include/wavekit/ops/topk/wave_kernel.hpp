@@ -20,9 +20,9 @@ struct WaveTopkKernel {
                                  const Winners& winners) const {
     using Key = Rows::Key;
     const int lane = get_lane_id();
-    const int wave = get_warp_local_1d_id();
+    const int wave = get_uniform_wave_id();
     const long_index_t row_id =
-        (first_block + get_block_1d_id()) * (get_block_size() / kWaveSize) + wave;
+        (first_block + get_block_1d_id()) * (get_block_size() * 1U / kWaveSize) + wave;
     if (row_id >= rows.count) return;
     const TopkRow row = rows.Row(row_id);
     const int length = static_cast<int>(row.length);
@@ -44,8 +44,10 @@ struct WaveTopkKernel {
 
     StaticBuffer<AddressSpaceEnum::Vgpr, Key, PerLane> keys;
     ForEachPresent(length, [&](int i, bool present) {
-      if (!present) return;
-      keys(i) = rows.order.KeyOf(rows.source.Decode(held[i], first + i * kWaveSize * rows.step)[0]);
+      typename Rows::Value value{};
+      if (present) value = rows.source.Decode(held[i], first + i * kWaveSize * rows.step)[0];
+      const Key key = rows.order.KeyOf(value);
+      keys(i) = present ? key : 0;
     });
     const auto key_at = [&](int position) { return rows.KeyAt(row, position); };
     std::uint16_t* list = shared_memory<std::uint16_t>() + wave * kWaveSize * PerLane;

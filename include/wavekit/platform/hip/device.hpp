@@ -30,7 +30,7 @@ WAVEKIT_DEVICE LaneMask wave_ballot(bool predicate) {
 namespace platform {
 
 WAVEKIT_DEVICE std::uint32_t shuffle(std::uint32_t word, int lane) {
-  return __shfl(word, lane, kWaveSize);
+  return __shfl(word, lane & (kWaveSize - 1), kWaveSize);
 }
 
 WAVEKIT_DEVICE std::uint32_t shuffle_xor(std::uint32_t word, int mask) {

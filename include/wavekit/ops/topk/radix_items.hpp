@@ -1,0 +1,102 @@
+// What a round of the radix kernel selects among, in the order of their positions.
+#pragma once
+
+#include "wavekit/ops/topk/plan.hpp"
+#include "wavekit/ops/topk/summary.hpp"
+#include "wavekit/ops/topk/winners.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+enum class RadixRound { kAllElements, kRuns, kElementsOfBestRuns };
+
+template <class Key>
+struct RadixItems {
+  RadixRound round;
+  int run_bits;
+  const Key* run_keys;
+  long_index_t keys_per_row;
+  IntegerArray best_runs;  // k for each row
+};
+
+// Up to kRadixGroup neighbours.
+template <class Key>
+struct RadixGroup {
+  template <class Visit>
+  WAVEKIT_DEVICE void ForEach(const Visit& visit) const {
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kRadixGroup; ++i) {
+      if ((present >> i & 1) != 0) visit(keys[i], i);
+    }
+  }
+
+  StaticBuffer<AddressSpaceEnum::Vgpr, Key, kRadixGroup> keys;
+  long_index_t position = 0;
+  unsigned present = 0;
+};
+
+// Items are numbered from a whole run before the row's first aligned vector, where its head ends.
+// Runs here are only the whole ones: what follows them counts as a last run, which is always read.
+template <class Rows>
+class RadixRow {
+  using Key = Rows::Key;
+  static constexpr int kWidth = math::min(Rows::kWidth, kRadixGroup);
+
+ public:
+  WAVEKIT_DEVICE RadixRow(const Rows& rows, const RadixItems<Key>& items, long_index_t row_id,
+                          const TopkRow& row)
+      : rows_(rows), items_(items), row_id_(row_id), row_(row) {
+    if (rows.step == 1) head_ = rows.template Split<long_index_t>(row).head;
+    whole_runs_ = (row.length - head_) >> items.run_bits;
+    read_runs_ =
+        items.round == RadixRound::kAllElements ? whole_runs_ : math::min(whole_runs_, row.wanted);
+  }
+
+  WAVEKIT_DEVICE long_index_t Count() const {
+    return items_.round == RadixRound::kRuns ? whole_runs_ : (read_runs_ + 2) << items_.run_bits;
+  }
+
+  // The items from `first` on, a multiple of kRadixGroup, that come before `end`.
+  WAVEKIT_DEVICE RadixGroup<Key> Load(long_index_t first, long_index_t end) const {
+    RadixGroup<Key> group;
+    if (first >= end) return group;
+    if (items_.round == RadixRound::kRuns) {
+      group.position = first;
+      group.present = (1U << math::min(end - first, kRadixGroup)) - 1;
+      const auto keys = *reinterpret_cast<const Vector<Key, kRadixGroup>*>(
+          items_.run_keys + row_id_ * items_.keys_per_row + first);
+      static_for<0, kRadixGroup>{}([&](auto i) { group.keys(i) = keys[i]; });
+      return group;
+    }
+    long_index_t run = (first >> items_.run_bits) - 1;
+    if (items_.round == RadixRound::kElementsOfBestRuns && run >= 0) {
+      run = run < read_runs_ ? items_.best_runs.Get(row_id_ * rows_.k + run) : whole_runs_;
+    }
+    const int run_length = 1 << items_.run_bits;
+    group.position = head_ + run * run_length + (first & (run_length - 1));
+    if (rows_.step == 1 && group.position >= 0 && group.position + kRadixGroup <= row_.length) {
+      group.present = (1U << kRadixGroup) - 1;
+      static_for<0, kRadixGroup, kWidth>{}([&](auto at) {
+        const auto values = load<kWidth>(rows_.source, row_.address + group.position + at);
+        static_for<0, kWidth>{}([&](auto i) { group.keys(at + i) = rows_.order.KeyOf(values[i]); });
+      });
+      return group;
+    }
+    static_for<0, kRadixGroup>{}([&](auto i) {
+      if (group.position + i < 0 || group.position + i >= row_.length) return;
+      group.keys(i) = rows_.KeyAt(row_, group.position + i);
+      group.present |= 1U << i;
+    });
+    return group;
+  }
+
+ private:
+  const Rows& rows_;
+  const RadixItems<Key>& items_;
+  long_index_t row_id_;
+  TopkRow row_;
+  int head_ = 0;
+  long_index_t whole_runs_;
+  long_index_t read_runs_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail
