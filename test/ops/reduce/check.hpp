@@ -21,7 +21,7 @@ inline constexpr Tuning kUsualTuning = Tuning::Of<wk::ReducePolicy>();
 struct EagerPolicy : wk::ReducePolicy {
   static constexpr int kBlockSize = 64;
   static constexpr int kMinLanes = 1;
-  static constexpr int kTileBytes = 1024;
+  static constexpr int kTileBytes = 2048;
   static constexpr int kStripBytes = 32;
   static constexpr int kUnsplitBytes = 0;
 };
@@ -30,7 +30,7 @@ struct EagerPolicy : wk::ReducePolicy {
 struct UnsplitPolicy : wk::ReducePolicy {
   static constexpr int kBlockSize = 128;
   static constexpr int kShortRowBytes = 0;
-  static constexpr int kTileBytes = 2048;
+  static constexpr int kTileBytes = 4096;
   static constexpr int kUnsplitBytes = 1 << 30;
 };
 

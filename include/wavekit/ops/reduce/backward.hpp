@@ -56,7 +56,9 @@ struct BackwardLayouts {
 // The last stage of a gradient's own reduction.
 template <class Gradient, Source Y, Source Dy>
 struct StoreSummary {
-  WAVEKIT_DEVICE void operator()(long_index_t output, const Gradient::Partial& partial) const {
+  WAVEKIT_DEVICE long_index_t Locate(long_index_t output) const { return output; }
+
+  WAVEKIT_DEVICE void Store(long_index_t output, const Gradient::Partial& partial) const {
     using T = Gradient::Input;
     const Offsets<2> addresses = outputs(output);
     summaries[output] = gradient.Summarize(partial, type_convert<T>(load_one(y, addresses[0])),
@@ -121,9 +123,8 @@ void reduce_backward_operands(Context& ctx, const ReduceBackwardOptions& options
   } else if constexpr (Op == MUL) {
     summarize_and_map(ctx, at, tuning, ProductGradient<T>{}, x.source, y.source, dy.source, sink);
   } else {
-    constexpr Order kOrder = order_of<Op>(true);
-    summarize_and_map(ctx, at, tuning, ExtremeGradient<T>{Ranking<T>{kOrder}, kOrder.absolute},
-                      x.source, y.source, dy.source, sink);
+    summarize_and_map(ctx, at, tuning, ExtremeGradient<T>{KeyMaker<T>{kOrderOf<Op>}}, x.source,
+                      y.source, dy.source, sink);
   }
 }
 

@@ -79,8 +79,9 @@ class Finish {
     exact_ = plain_ ? whole || truncates : whole && truncates && blend.IsWhole();
   }
 
-  WAVEKIT_DEVICE void operator()(long_index_t output, const Partial& partial) const {
-    const Offsets<2> addresses = outputs_(output);
+  WAVEKIT_DEVICE Offsets<2> Locate(long_index_t output) const { return outputs_(output); }
+
+  WAVEKIT_DEVICE void Store(const Offsets<2>& addresses, const Partial& partial) const {
     if constexpr (kIsSelected) {
       if (is_present(indices_)) indices_.Set(addresses[1], partial.position);
     }

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "wavekit/ops/reduce/float_reducers.hpp"
-#include "wavekit/ops/reduce/ranking.hpp"
+#include "wavekit/ops/reduce/keys.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -42,7 +42,7 @@ struct ExtremeGradient {
 
   struct Partial {
     long_index_t ties;
-    rank_t<T> rank;
+    T key;
   };
 
   struct alignas(2 * sizeof(T)) Summary {
@@ -54,15 +54,17 @@ struct ExtremeGradient {
 
   template <int N>
   WAVEKIT_DEVICE Partial Start() const {
-    return {0, NumericLimits<rank_t<T>>::Lowest()};
+    return {0, reduce::Max::GetIdentityValue<T>()};
   }
 
   template <int N>
   WAVEKIT_DEVICE void Fold(Partial& state, const Vector<T, N>& values, int /*offset*/) const {
-    const rank_t<T> rank = ranking.Best(values);
+    const Vector<T, N> keys = make_keys(values);
+    const T key = extreme_within<Extreme::kMax, NanRule::kNumberWins>(keys);
     int ties = 0;
-    ranking.Match(values, rank, [&](int /*i*/, bool matches) { ties += matches ? 1 : 0; });
-    (*this)(state, {ties, rank});
+    WAVEKIT_UNROLL
+    for (int i = 0; i < N; ++i) ties += keys[i] == key ? 1 : 0;
+    (*this)(state, {ties, key});
   }
 
   WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
@@ -70,25 +72,24 @@ struct ExtremeGradient {
   }
 
   WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
-    if (other.rank == partial.rank) reduce::Add{}(partial.ties, other.ties);
+    if (other.key == partial.key) reduce::Add{}(partial.ties, other.ties);
     bool changed = false;
-    reduce::Max{}(partial.rank, other.rank, changed);
+    reduce::Max{}(partial.key, other.key, changed);
     if (changed) partial.ties = other.ties;
   }
 
   // As in PyTorch, a NaN result gives its whole row NaN.
   WAVEKIT_DEVICE Summary Summarize(const Partial& partial, T y, T dy) const {
     const T share = dy / static_cast<T>(math::max(partial.ties, 1));
-    return {Ranking<T>::KeyOf(partial.rank), is_nan(y) ? y : share};
+    return {partial.key, is_nan(y) ? y : share};
   }
 
   WAVEKIT_DEVICE T operator()(T x, Summary row) const {
-    const bool ties = ranking.Keys(Vector<T, 1>{x})[0] == row.key;
-    return (ties ? (takes_magnitude ? sign_of(x) : T{1}) : T{0}) * row.share;
+    const bool ties = make_keys(Vector<T, 1>{x})[0] == row.key;
+    return (ties ? (make_keys.TakesMagnitude() ? sign_of(x) : T{1}) : T{0}) * row.share;
   }
 
-  Ranking<T> ranking;  // one that skips NaN
-  bool takes_magnitude;
+  KeyMaker<T> make_keys;
 };
 
 // The product of the others is that of the row's nonzero elements, less this one or times zero.

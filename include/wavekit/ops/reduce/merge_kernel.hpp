@@ -21,12 +21,11 @@ struct MergePlan {
 
 constexpr MergePlan plan_merge(long_index_t outputs, long_index_t parts, int partial_bytes,
                                const DeviceProperties& device) {
-  constexpr int kUsualBlockSize = 256;
-  const long_index_t wanted_lanes = math::integer_divide_ceil(parts, kMergeBatch);
-  const auto columns =
-      static_cast<int>(math::min(outputs, math::max(kUsualBlockSize / wanted_lanes, 2)));
-  const ThreadGrid threads{columns,
-                           static_cast<int>(math::min(wanted_lanes, kMaxBlockSize / columns))};
+  constexpr int kBlockSize = 256;
+  const auto lanes =
+      static_cast<int>(math::min(math::integer_divide_ceil(parts, kMergeBatch), kBlockSize));
+  const auto columns = static_cast<int>(math::min(outputs, kBlockSize / lanes));
+  const ThreadGrid threads{columns, lanes};
   return {parts, threads, math::integer_divide_ceil(outputs, columns), threads.BlockSize(device),
           threads.SharedBytes(partial_bytes)};
 }
@@ -44,6 +43,7 @@ struct MergeKernel {
         (first_block + get_block_1d_id() - lane) * columns + get_thread_local_1d_id();
     const bool active = output < results.output_count && lane < lanes;
     Partial partial = reducer.Close(reducer.template Start<1>(), 0, 0);
+    const auto place = results.finish.Locate(output);
     wait_for_previous_kernel();
     allow_next_kernel();
 
@@ -62,7 +62,7 @@ struct MergeKernel {
     }
     partial = shared_reduce(partial, reducer, lane, lanes,
                             shared_memory<Partial>() + get_thread_local_1d_id(), columns);
-    if (active && lane == 0) results.finish(output, partial);
+    if (active && lane == 0) results.finish.Store(place, partial);
   }
 
   const Partial* partials;

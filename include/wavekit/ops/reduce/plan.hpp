@@ -8,26 +8,34 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 // What a plan needs to know of a reduction's types.
 struct ReduceTypes {
+  constexpr int StoredBytes() const { return kVectorBytes / vector_width; }
+
   int vector_width;
   int value_bytes;  // of an element once it is decoded
   int partial_bytes;
   bool reads_gaps;  // whether the source may load what lies between its elements
 };
 
+// The kernels may use 64 registers, which leaves room for half the threads that a GPU can hold.
+constexpr long_index_t count_resident_threads(const DeviceProperties& device) {
+  return long_index_t{device.multiprocessors} * device.threads_per_multiprocessor / 2;
+}
+
 // Into how many parts to split each row, if unsplit there are `blocks` blocks of `block_bytes`.
-// Parts are as small as `least_bytes` only while multiprocessors would otherwise be idle.
+// The blocks fill the device a whole number of times, or nearly. No part is under `least_bytes`.
 constexpr long_index_t count_parts(long_index_t blocks, long_index_t block_bytes,
-                                   long_index_t least_bytes, int blocks_per_multiprocessor,
-                                   const DeviceProperties& device, const ReduceTuning& tuning) {
+                                   long_index_t least_bytes, const DeviceProperties& device,
+                                   const ReduceTuning& tuning) {
   if (block_bytes <= tuning.unsplit_bytes) return 1;
-  constexpr int kBlocksToBeBusy = 4;
-  const auto parts_for = [&](int per_multiprocessor, long_index_t part_bytes) {
-    return math::min(long_index_t{device.multiprocessors} * per_multiprocessor / blocks,
-                     math::integer_divide_ceil(block_bytes, part_bytes));
-  };
-  return math::max(
-      parts_for(blocks_per_multiprocessor, math::max(tuning.unsplit_bytes, least_bytes)),
-      parts_for(math::min(kBlocksToBeBusy, blocks_per_multiprocessor), least_bytes), 1);
+  const long_index_t resident = math::max(count_resident_threads(device) / tuning.block_size, 1);
+  long_index_t parts = math::max(resident / blocks, 1);
+  for (int rounds = 2; rounds <= tuning.most_rounds; ++rounds) {
+    const long_index_t slots = math::integer_least_multiple(blocks * parts, resident);
+    if (100 * blocks * parts >= tuning.full_percent * slots) break;
+    const long_index_t more = rounds * resident / blocks;
+    if (more > parts && block_bytes / more >= tuning.unsplit_bytes) parts = more;
+  }
+  return math::min(parts, math::integer_divide_ceil(block_bytes, least_bytes));
 }
 
 // The threads of a block as `lanes` for each of `columns` outputs. Neighbours differ in column.

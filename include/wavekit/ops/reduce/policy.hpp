@@ -9,17 +9,18 @@ namespace wavekit::inline WAVEKIT_ABI {
 // Derive from it, and hide the fields to change. No choice changes which results are right.
 struct ReducePolicy {
   static constexpr int kBlockSize = 256;
-  // A row gets fewer lanes, down to kMinLanes, until each has this many vectors.
-  static constexpr int kVectorsPerLane = 8;
-  static constexpr int kMinLanes = 8;
+  // A row gets fewer lanes, down to kMinLanes, while each has at most this many vectors.
+  static constexpr int kVectorsPerLane = 16;
+  static constexpr int kMinLanes = 4;
   // Shorter rows go through shared memory, unless their length suits vectors.
   static constexpr int kShortRowBytes = 256;
-  static constexpr int kTileBytes = 24 * 1024;
+  // A block's shared memory: one tile of whole rows, or two of parts of rows.
+  static constexpr int kTileBytes = 48 * 1024;
   // The width of a tile of long columns.
   static constexpr int kStripBytes = 512;
-  // Rows are split until a multiprocessor has this many blocks of each kernel.
-  static constexpr int kRowBlocks = 16;
-  static constexpr int kTileBlocks = 8;
+  // Rows are split until the blocks fill the device this well, in up to this many rounds.
+  static constexpr int kFullPercent = 80;
+  static constexpr int kMostRounds = 4;
   // A block with no more to read than this finishes sooner than a second launch would.
   static constexpr int kUnsplitBytes = 64 * 1024;
 };
@@ -33,14 +34,14 @@ struct ReduceTuning {
     static_assert(math::is_power_of_two(Policy::kBlockSize) && Policy::kBlockSize >= kMaxWaveSize &&
                       Policy::kBlockSize <= kMaxBlockSize,
                   "A policy's kBlockSize is a power of two from 64 to 1024.");
-    static_assert(Policy::kTileBytes >= 1024 && Policy::kTileBytes <= 32 * 1024,
-                  "A policy's kTileBytes is from 1 to 32 KiB.");
+    static_assert(Policy::kTileBytes >= 1024 && Policy::kTileBytes <= 56 * 1024,
+                  "A policy's kTileBytes is from 1 to 56 KiB.");
     static_assert(math::min(Policy::kVectorsPerLane, Policy::kMinLanes, Policy::kStripBytes,
-                            Policy::kRowBlocks, Policy::kTileBlocks) > 0,
+                            Policy::kFullPercent, Policy::kMostRounds) > 0,
                   "A policy's counts are positive.");
     return {Policy::kBlockSize,     Policy::kVectorsPerLane, Policy::kMinLanes,
             Policy::kShortRowBytes, Policy::kTileBytes,      Policy::kStripBytes,
-            Policy::kRowBlocks,     Policy::kTileBlocks,     Policy::kUnsplitBytes};
+            Policy::kFullPercent,   Policy::kMostRounds,     Policy::kUnsplitBytes};
   }
 
   int block_size;
@@ -49,8 +50,8 @@ struct ReduceTuning {
   int short_row_bytes;
   int tile_bytes;
   int strip_bytes;
-  int row_blocks;
-  int tile_blocks;
+  int full_percent;
+  int most_rounds;
   int unsplit_bytes;
 };
 

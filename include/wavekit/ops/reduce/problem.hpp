@@ -37,6 +37,24 @@ inline Layout restore_axes(const char* operation, const TensorInfo& y, const Ten
   return kept;
 }
 
+// A tile spans one reduced dimension besides a contiguous one. If that is short, and the pieces
+// that it separates are long, the longest dimension takes its place.
+constexpr Dimensions<1> with_long_lines(const Dimensions<1>& along) {
+  constexpr long_index_t kShort = 32;
+  const bool has_run = along.Innermost().strides[0] == 1;
+  const int lines = along.Rank() - (has_run ? 2 : 1);
+  if (lines < 1 || along[lines].length >= kShort || magnitude(along[lines].strides[0]) < kShort) {
+    return along;
+  }
+  int longest = lines;
+  for (int i = 0; i < lines; ++i) longest = along[i].length > along[longest].length ? i : longest;
+  Dimensions<1> swapped;
+  for (int i = 0; i < along.Rank(); ++i) {
+    swapped.Append(along[i == lines ? longest : i == longest ? lines : i]);
+  }
+  return swapped;
+}
+
 struct ReduceProblem {
   // The last two layouts have the rank of x. RowOrder::kRowMajor is for indices.
   constexpr ReduceProblem(const Layout& x, const Layout& y, const Layout& indices, AxisSet axes,
@@ -54,6 +72,7 @@ struct ReduceProblem {
     rows.across.Merge();
     rows.along.Merge();
     outputs.Merge();
+    if (order == RowOrder::kAny) rows.along = with_long_lines(rows.along);
     for (int axis = 0; axis < x.rank; ++axis) {
       const long_index_t reach = (x.lengths[axis] - 1) * x.strides[axis];
       (reach < 0 ? span.begin : span.end) += reach;

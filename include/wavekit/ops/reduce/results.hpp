@@ -5,15 +5,19 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// Finisher is called as `finish(output, partial)`.
+// A Finisher has Locate(output), and Store(place, partial) for the place that Locate gives.
 template <class Partial, class Finisher>
 struct Results {
   WAVEKIT_DEVICE void Put(long_index_t part, long_index_t output, const Partial& partial) const {
     if (partials != nullptr) {
       partials[part * output_count + output] = partial;
     } else {
-      finish(output, partial);
+      Conclude(output, partial);
     }
+  }
+
+  WAVEKIT_DEVICE void Conclude(long_index_t output, const Partial& partial) const {
+    finish.Store(finish.Locate(output), partial);
   }
 
   Partial* partials;

@@ -109,7 +109,7 @@ struct ReduceRowsKernel {
 
   S source;
   R reducer;
-  RowsPlan plan;
+  ReduceRowsPlan plan;
   RowAddresses addresses;
   Out results;
 };

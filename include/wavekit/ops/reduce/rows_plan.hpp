@@ -9,7 +9,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 // The vectors that a lane has in flight.
 inline constexpr int kRowBatch = 4;
 
-struct RowsPlan {
+struct ReduceRowsPlan {
   RowParts parts;
   FastDivisor row_count;
   long_index_t stride;  // within a step
@@ -30,34 +30,32 @@ constexpr int count_row_lanes(const RowProblem<1>& problem, const ReduceTypes& t
   const auto vectors = [&](long_index_t length) {
     return math::integer_divide_ceil(length, types.vector_width);
   };
-  // Short rows trade loads in flight for whole sectors.
-  const long_index_t for_one_batch = math::max(
-      math::integer_divide_ceil(vectors(run.length), kRowBatch), vectors(run.length) > 2 ? 2 : 1);
+  const long_index_t for_one_batch = math::integer_divide_ceil(vectors(run.length), kRowBatch);
   int lanes =
       math::next_power_of_two(static_cast<int>(math::min(for_one_batch, tuning.block_size)));
-  const long_index_t resident =
-      long_index_t{device.multiprocessors} * device.threads_per_multiprocessor;
-  while (lanes > tuning.min_lanes && problem.RowCount() >= 4 * resident / lanes &&
+  // Fewer lanes spend less of their time on starting and on combining.
+  while (lanes > tuning.min_lanes &&
+         problem.RowCount() >= 2 * count_resident_threads(device) / (lanes / 2) &&
          vectors(problem.RowLength()) <= long_index_t{lanes} / 2 * tuning.vectors_per_lane) {
     lanes /= 2;
   }
   return lanes;
 }
 
-constexpr RowsPlan plan_rows(const RowProblem<1>& problem, const ReduceTypes& types,
-                             const DeviceProperties& device, const ReduceTuning& tuning) {
+constexpr ReduceRowsPlan plan_rows(const RowProblem<1>& problem, const ReduceTypes& types,
+                                   const DeviceProperties& device, const ReduceTuning& tuning) {
   const int lanes = count_row_lanes(problem, types, device, tuning);
   const int groups = tuning.block_size / lanes;
   const long_index_t rows = problem.RowCount();
   const long_index_t length = problem.RowLength();
   const long_index_t run = math::max(problem.along.Innermost().length, 1);
 
-  const long_index_t block_bytes =
-      math::min(rows, groups) * length * (kVectorBytes / types.vector_width);
-  const long_index_t wanted =
-      count_parts(math::integer_divide_ceil(rows, groups), block_bytes,
-                  math::min(rows, groups) * lanes * kRowBatch * kVectorBytes, tuning.row_blocks,
-                  device, tuning);
+  const long_index_t block_rows = math::min(rows, groups);
+  long_index_t wanted = count_parts(math::integer_divide_ceil(rows, groups),
+                                    block_rows * length * types.StoredBytes(),
+                                    tuning.block_size * kRowBatch * kVectorBytes, device, tuning);
+  // A block that has more groups than there are rows takes several parts of each.
+  if (wanted > 1) wanted *= groups / block_rows;
   const long_index_t step = math::integer_least_multiple(
       math::integer_divide_ceil(run, math::max(wanted / math::max(length / run, 1), 1)),
       lanes * kRowBatch * types.vector_width);

@@ -46,10 +46,10 @@ class Reduction {
   Reduction(const ReduceProblem& problem, const DeviceProperties& device,
             const ReduceTuning& tuning)
       : problem_(problem) {
-    const TileShape shape{problem.rows, kReduceTypes<S, R>, tuning};
-    tiled_ = MayTile && shape.Suits();
+    const ReduceTileShape shape{problem.rows, kReduceTypes<S, R>, tuning};
+    tiled_ = MayTile && shape.suits;
     if (tiled_) {
-      tiles_ = shape.Plan(kReduceTypes<S, R>, device, tuning);
+      tiles_ = plan_tiles(shape, kReduceTypes<S, R>, device, tuning);
     } else {
       rows_ = plan_rows(problem.rows, kReduceTypes<S, R>, device, tuning);
     }
@@ -76,8 +76,8 @@ class Reduction {
  private:
   const ReduceProblem& problem_;
   bool tiled_;
-  TilesPlan tiles_{};
-  RowsPlan rows_{};
+  ReduceTilesPlan tiles_{};
+  ReduceRowsPlan rows_{};
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -3,24 +3,29 @@
 // A thread compares whole vectors and keeps the best one. It looks inside that one only at the end.
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
-#include "wavekit/ops/reduce/ranking.hpp"
+#include "wavekit/ops/reduce/keys.hpp"
 #include "wavekit/ops/reduce/reducer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 template <class T>
-struct alignas(8) Selected {
+struct alignas(sizeof(T) < 8 ? 16 : 8) Selected {
+  using Rank = unsigned_of_size_t<math::max(sizeof(T), 4U)>;
+
   long_index_t position;
-  rank_t<T> rank;
+  Rank rank;  // the greatest wins; equal for -0 and +0, and for all NaNs
   T value;
 };
 
 // T differs from In only for the magnitudes of signed integers, which need the unsigned type.
 template <class In, class T = In>
 class Selection {
-  using Rank = rank_t<T>;
+  using Key = compute_type_t<typename KeyMaker<T>::Key>;
+  using Rank = Selected<T>::Rank;
+  static constexpr int kNothing = INT32_MIN;
 
  public:
   using Input = In;
@@ -28,48 +33,61 @@ class Selection {
 
   template <int N>
   struct State {
-    Rank rank;
+    Key key;
     int offset;
     Vector<T, N> values;
   };
 
-  constexpr Selection(const Order& order, T identity)
-      : ranking_(order),
+  constexpr Selection(const Order& order, T identity, bool skips_nan)
+      : make_keys_(order),
+        least_(order.absolute && !skips_nan ? Key{0} : reduce::Max::GetIdentityValue<Key>()),
         identity_(identity),
-        neutral_(FloatingElement<T> && order.skips_nan ? NumericLimits<T>::QuietNaN() : identity),
-        absolute_(order.absolute) {}
+        neutral_(FloatingElement<T> && skips_nan ? NumericLimits<T>::QuietNaN() : identity),
+        skips_nan_(skips_nan) {
+    // The identity of a type that has no infinity is a value like any other.
+    if constexpr (FloatingElement<T> && !NumericLimits<T>::kHasInfinity) {
+      if (!order.absolute && !skips_nan) least_ = NumericLimits<T>::Lowest();
+    }
+  }
 
   WAVEKIT_DEVICE Input Neutral() const { return static_cast<Input>(neutral_); }
 
-  // Only what ranks above the padding is ever taken. If nothing does, the answer is the identity
-  // at position 0, whether the row holds identities or skipped NaNs.
+  // Padding is never taken. If nothing else is, the row holds only identities, or only NaNs that
+  // are skipped, and the answer is the identity at position 0.
   template <int N>
   WAVEKIT_DEVICE State<N> Start() const {
-    return {NeutralRank(), 0, {}};
+    return {least_, kNothing, {}};
   }
 
   template <int N>
   WAVEKIT_DEVICE void Fold(State<N>& state, const Vector<Input, N>& inputs, int offset) const {
     const Vector<T, N> values = Prepare(inputs);
+    const auto keys = make_keys_(values);
+    Key key = extreme_within<Extreme::kMax, NanRule::kNanWins>(keys);
     bool changed = false;
-    reduce::Max{}(state.rank, ranking_.Best(values), changed);
-    if (changed) {
-      state.offset = offset;
-      state.values = values;
+    if constexpr (FloatingElement<T>) {
+      if (!(key > NumericLimits<Key>::NegativeInfinity())) [[unlikely]] {
+        if (skips_nan_) key = extreme_within<Extreme::kMax, NanRule::kNumberWins>(keys);
+        if (skips_nan_ ? !is_nan(key) && state.offset == kNothing
+                       : is_nan(key) && !is_nan(state.key)) {
+          state = {key, offset, values};
+        }
+      }
     }
+    reduce::Max{}(state.key, key, changed);
+    if (changed) state = {key, offset, values};
   }
 
   template <int N>
   WAVEKIT_DEVICE Partial Close(const State<N>& state, long_index_t first, int spacing) const {
-    if (state.rank == NeutralRank()) return {0, state.rank, identity_};
-    int element = 0;
-    T value{};
-    ranking_.Match(state.values, state.rank, [&](int i, bool matches) {
-      element = matches ? i : element;
-      value = matches ? state.values[i] : value;
-    });
-    if constexpr (FloatingElement<T>) value = absolute_ ? absolute(value) : value;
-    return {first + (state.offset + element * spacing), state.rank, value};
+    const auto keys = type_convert<Key>(make_keys_(state.values));
+    int element = FindFirst<N>([&](int i) { return keys[i] == state.key; });
+    if (is_nan(state.key)) [[unlikely]] {
+      element = FindFirst<N>([&](int i) { return is_nan(keys[i]); });
+    }
+    if (state.offset == kNothing) return {0, 0, identity_};
+    return {first + (state.offset + element * spacing), RankOf(state.key),
+            make_keys_.Result(Pick(state.values, element))};
   }
 
   WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
@@ -79,8 +97,6 @@ class Selection {
   }
 
  private:
-  WAVEKIT_DEVICE Rank NeutralRank() const { return ranking_.Best(Vector<T, 1>{neutral_}); }
-
   template <int N>
   WAVEKIT_DEVICE static Vector<T, N> Prepare(const Vector<Input, N>& inputs) {
     if constexpr (std::is_same_v<T, Input>) {
@@ -93,10 +109,44 @@ class Selection {
     }
   }
 
-  Ranking<T> ranking_;
+  template <int N, class Matches>
+  WAVEKIT_DEVICE static int FindFirst(const Matches& matches) {
+    int found = N - 1;
+    WAVEKIT_UNROLL
+    for (int i = N - 2; i >= 0; --i) found = matches(i) ? i : found;
+    return found;
+  }
+
+  // values[element], which as written would move the vector out of registers.
+  template <int N>
+  WAVEKIT_DEVICE static T Pick(const Vector<T, N>& values, int element) {
+    constexpr int kPerWord = Vector<T, N>::kPerWord;
+    auto word = values.words[0];
+    WAVEKIT_UNROLL
+    for (int i = 1; i < N / kPerWord; ++i) {
+      const auto candidate = values.words[i];
+      word = element >= i * kPerWord ? candidate : word;
+    }
+    if constexpr (kPerWord > 1) word >>= (element & (kPerWord - 1)) * 8 * sizeof(T);
+    return bit_cast<Vector<T, kPerWord>>(word)[0];
+  }
+
+  // Above 0 for anything that can be taken.
+  WAVEKIT_DEVICE static Rank RankOf(Key key) {
+    constexpr Rank kSign = Rank{1} << (8 * sizeof(Rank) - 1);
+    if constexpr (FloatingElement<T>) {
+      const auto bits = bit_cast<Rank>(key);
+      return is_nan(key) ? ~Rank{0} : bits >= kSign ? 0 - bits : bits + kSign;
+    } else {
+      return static_cast<Rank>(key) ^ (std::is_signed_v<Key> ? kSign : 0);
+    }
+  }
+
+  KeyMaker<T> make_keys_;
+  Key least_;
   T identity_;
   T neutral_;
-  bool absolute_;
+  bool skips_nan_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -17,15 +17,15 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 template <ReduceTensorOp Op, class Value, class Stored>
 constexpr auto make_selection(bool skips_nan) {
   using Combine = reduce_binary_operator<Op>::opType;
-  const Order order = order_of<Op>(skips_nan);
-  if constexpr (order_of<Op>(false).absolute && std::signed_integral<Value>) {
+  if constexpr (kOrderOf<Op>.absolute && std::signed_integral<Value>) {
     using Unsigned = std::make_unsigned_t<Value>;
-    return Selection<Value, Unsigned>{order, Combine::template GetIdentityValue<Unsigned>()};
+    return Selection<Value, Unsigned>{kOrderOf<Op>, Combine::template GetIdentityValue<Unsigned>(),
+                                      skips_nan};
   } else {
     // The identity of an 8-bit float may be an infinity that only the output's type has.
     using T = std::conditional_t<sizeof(Value) == 1 && !std::is_same_v<Value, Stored>,
                                  compute_type_t<Value>, Value>;
-    return Selection<T>{order, Combine::template GetIdentityValue<T>()};
+    return Selection<T>{kOrderOf<Op>, Combine::template GetIdentityValue<T>(), skips_nan};
   }
 }
 
