@@ -30,7 +30,7 @@ void run_topk(Trial& trial) {
   const bool largest = spec.Integer("largest", 1) != 0;
   const bool sorted = spec.Integer("sorted", 1) != 0;
   const wk::detail::TopkTuning tuning = tuning_of(spec);
-  with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+  with_type<float, wk::half_t, wk::bhalf_t, double, std::uint8_t>(spec.Dtype(), [&]<class T>() {
     const auto x = trial.Input<T>(spec.Lengths());
     const auto values = trial.Output<T>(with_length(x.lengths, {axis}, spec.Integer("k")));
     const auto indices = trial.Output<std::int64_t>(values.lengths);

@@ -36,11 +36,20 @@ inline double finite_scale(const char* operation, double scale) {
 }
 
 // The scale's sign decides the order. Its magnitude comes later, where it can't make ties.
-template <class Real>
-struct TimesSign {
-  WAVEKIT_DEVICE void operator()(Real& y, Real x) const { y = x * sign; }
+template <Source Inner>
+struct SignedSource : Inner {
+  using Value = Inner::value_type;
 
-  Real sign;
+  template <int N>
+  WAVEKIT_DEVICE Vector<Value, N> Decode(const Vector<typename Inner::stored_type, N>& stored,
+                                         long_index_t address) const {
+    const Vector<Value, N> values = Inner::Decode(stored, address);
+    if (sign > 0) return values;
+    using Real = compute_type_t<Value>;
+    return type_convert<Value>(type_convert<Real>(values) * Vector<Real, N>::Filled(sign), false);
+  }
+
+  int sign;
 };
 
 template <class X, class Values, class Indices>
@@ -59,11 +68,12 @@ void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indic
   const TopkProblem problem =
       make_topk_problem(kName, input, nullptr, kept, places, options.axis, options.row_lengths);
   const double scale = finite_scale(kName, options.scale);
-  const Real sign = (scale > 0 ? 1 : 0) - (scale < 0 ? 1 : 0);
+  const int sign = (scale > 0 ? 1 : 0) - (scale < 0 ? 1 : 0);
   run_topk<topk_kernels_for<const X>()>(
       ctx, problem, {true, true, options.row_lengths, tuning},
-      TransformedSource<Reader, TimesSign<Real>, Real>{input.source, {sign}},
-      Probabilities<Real>{SoftmaxOperator<Real>{scale * sign}, options.renormalize, options.log},
+      SignedSource<Reader>{input.source, sign},
+      Probabilities<Real>{SoftmaxOperator<Real>{sign == 0 ? 1 : scale * sign}, options.renormalize,
+                          options.log},
       kept.sink, as_integers(places.sink), IntegerArray{}, false);
 }
 

@@ -145,15 +145,16 @@ class BlockSelector {
     return count;
   }
 
-  // Lists at most `limit` candidates, among them the best `need` of those that reach the bound,
-  // and returns their number. `likely_fits` says to try the bound as it is, and then if that did.
+  // Lists the best `need` of the candidates that reach the bound, and others, and returns their
+  // number. If `likely_fits`, it first tries the bound as it is, and clears the flag should that
+  // let more than `capacity` through. Otherwise it narrows them to `limit`.
   template <class ForEach>
-  WAVEKIT_DEVICE int Select(Candidate<Key>* list, int need, int limit, bool& likely_fits,
-                            const ForEach& for_each) {
+  WAVEKIT_DEVICE int Select(Candidate<Key>* list, int need, int limit, int capacity,
+                            bool& likely_fits, const ForEach& for_each) {
     for (;; likely_fits = false) {
       if (!likely_fits) Narrow(need, limit, for_each);
-      const int count = List(list, limit, for_each);
-      if (count <= limit) return count;
+      const int count = List(list, capacity, for_each);
+      if (count <= capacity) return count;
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "wavekit/config.hpp"
 
@@ -24,6 +25,41 @@ struct alignas(2 * sizeof(Key)) Candidate {
 
   Key key;
   std::uint32_t position;
+};
+
+// The cheapest item to sort for the keys of a KeyOrder, in rows shorter than kLengthLimit.
+// Narrow keys share a word with the position.
+template <class Order>
+struct CompactCandidate {
+  using Key = Order::Key;
+  static constexpr int kPositionBits = 13;
+  static constexpr int kLengthLimit = 1 << kPositionBits;
+  static constexpr bool kIsWord = Order::kKeyBits + kPositionBits <= 32;
+  using Item = std::conditional_t<kIsWord, std::uint32_t, Candidate<Key>>;
+
+  WAVEKIT_DEVICE static constexpr Item Absent() {
+    if constexpr (kIsWord) {
+      return 0;
+    } else {
+      return Item::Worst();
+    }
+  }
+
+  WAVEKIT_DEVICE static constexpr Item Pack(Key key, std::uint32_t position) {
+    if constexpr (kIsWord) {
+      return key * kLengthLimit + (kLengthLimit - 1 - position);
+    } else {
+      return {key, position};
+    }
+  }
+
+  WAVEKIT_DEVICE static constexpr Candidate<Key> Unpack(Item item) {
+    if constexpr (kIsWord) {
+      return {item >> kPositionBits, ~item % kLengthLimit};
+    } else {
+      return item;
+    }
+  }
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "wavekit/collective/scan.hpp"
-#include "wavekit/collective/sort.hpp"
+#include "wavekit/collective/sorting_network.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -36,7 +36,7 @@ WAVEKIT_DEVICE KeyMask first_by_position(KeyMask marked, int wanted) {
 // Key i of a lane is at position i * kWaveSize + lane, and is 0 from position `length` on.
 // `key_at(position)` gives any lane's key again, and `list` is shared memory for `length` entries.
 // Lane j returns the j-th best, for j under k, which is at most `length`.
-template <class Key, int PerLane, class KeyAt>
+template <class Order, class Key, int PerLane, class KeyAt>
 WAVEKIT_DEVICE Candidate<Key> wave_select(
     const StaticBuffer<AddressSpaceEnum::Vgpr, Key, PerLane>& keys, int length, int k,
     const KeyAt& key_at, std::uint16_t* list) {
@@ -83,19 +83,20 @@ WAVEKIT_DEVICE Candidate<Key> wave_select(
   }
   wave_sync();
 
-  auto best = Candidate<Key>::Worst();
+  using Compact = CompactCandidate<Order>;
+  auto best = Compact::Absent();
   WAVEKIT_NO_UNROLL
   for (int first = 0; first < count; first += kWaveSize) {
-    auto next = Candidate<Key>::Worst();
+    auto next = Compact::Absent();
     if (first + lane < count) {
-      next.position = list[first + lane];
-      next.key = key_at(static_cast<int>(next.position));
+      const int position = list[first + lane];
+      next = Compact::Pack(key_at(position), position);
     }
     next = wave_sort(next, count - first);
     best = first == 0 ? next : wave_merge_best(best, next);
   }
   wave_sync();
-  return best;
+  return Compact::Unpack(best);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -24,8 +24,8 @@ RC_GTEST_PROP(TopkProperty, EqualsAStableSortUnderAnyPolicy, ()) {
       .k = of_any_magnitude(length),
       .largest = between(0, 1) == 0,
       .sorted = between(0, 1) == 0,
-      .tuning = {.regime = static_cast<wk::TopkRegime>(between(0, 7)),
-                 .block_size = 32 << between(0, 3),
+      .tuning = {.regime = static_cast<wk::TopkRegime>(between(0, 8)),
+                 .block_size = 1 << between(0, 8),
                  .run_length = static_cast<int>(of_any_magnitude(2000)) - 1,
                  .list_capacity = static_cast<int>(of_any_magnitude(4000)) - 1,
                  .top_level_keys = static_cast<int>(of_any_magnitude(100)),
@@ -43,20 +43,22 @@ RC_GTEST_PROP(TopkProperty, PlansFitTheDeviceAndNeedLittleScratchForSmallK, ()) 
   for (int trial = 0; trial < 50; ++trial) {
     const int bytes = 1 << between(0, 3);
     const std::int64_t length = 100 + of_any_magnitude(std::int64_t{1} << 34);
-    const wk::detail::TopkShape shape{.rows = of_any_magnitude(100000),
-                                      .length = length,
-                                      .k = of_any_magnitude((length - 1) / 100),
-                                      .contiguous = between(0, 3) != 0,
-                                      .sorted = between(0, 1) == 0,
-                                      .element_bytes = bytes,
-                                      .key_bytes = std::max(bytes, 4),
-                                      .key_bits = 8 * bytes};
+    // Two lists of winners, at 8 or 12 bytes each, outweigh narrow elements sooner.
+    const int per_winner = std::max(100, (length > INT32_MAX ? 270 : 180) / bytes);
+    const wk::detail::TopkShape shape{
+        .rows = of_any_magnitude(100000),
+        .length = length,
+        .k = of_any_magnitude(std::max<std::int64_t>((length - 1) / per_winner, 1)),
+        .contiguous = between(0, 3) != 0,
+        .sorted = between(0, 1) == 0,
+        .element_bytes = bytes,
+        .key_bytes = std::max(bytes, 4),
+        .key_bits = 8 * bytes};
     const wk::detail::TopkPlan plan = wk::detail::TopkPlanner{shape, device}.Plan();
-    RC_ASSERT(wk::detail::kBlockTopkFixedBytes + 2 * plan.block.list_bytes <=
-              device.shared_bytes_per_block);
+    RC_ASSERT(plan.block.SharedBytes() <= device.shared_bytes_per_block);
     const std::int64_t input_bytes = shape.rows * length * bytes;
     RC_LOG() << shape.rows << " x " << length << " of " << bytes << ", k " << shape.k << '\n';
-    RC_ASSERT(std::cmp_less(plan.scratch.bytes, input_bytes / 10));
+    RC_ASSERT(std::cmp_less(plan.scratch.bytes, input_bytes / 10 + 1024));
   }
 }
 

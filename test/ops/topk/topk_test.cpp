@@ -39,6 +39,13 @@ void check_variant(std::int64_t length, std::int64_t k, const TopkTuning& tuning
   });
 }
 
+TEST(TopkRegime, Lanes) {
+  for (const int length : {8, 35, 300}) {
+    for (const int k : {2, 7})
+      check_variant(length, k, {.regime = Regime::kLanes, .block_size = k - 1});
+  }
+}
+
 TEST(TopkRegime, Tiny) {
   for (const int length : {1, 7, 32}) check_variant(length, length / 2 + 1, {Regime::kTiny});
 }
@@ -86,7 +93,7 @@ TEST(TopkRegime, RadixWithAndWithoutASummary) {
 
 TEST(TopkRegime, RadixMergesSortedTiles) {
   wk::Context ctx;
-  check_float(ctx, {.x = {{3, 7001}}, .k = 7001, .tuning = {Regime::kRadix}, .seed = 8});
+  check_float(ctx, {.x = {{3, 9001}}, .k = 9001, .tuning = {Regime::kRadix}, .seed = 8});
 }
 
 TEST(Topk, TakesAnyAxisStridesAndRowLengthsInEachRegime) {

@@ -1,7 +1,7 @@
 // A block for each row, wherever the k winners fit in shared memory.
 #pragma once
 
-#include "wavekit/collective/sort.hpp"
+#include "wavekit/collective/block_sort.hpp"
 #include "wavekit/ops/topk/normalizer.hpp"
 #include "wavekit/ops/topk/plan.hpp"
 #include "wavekit/ops/topk/row_search.hpp"
@@ -12,7 +12,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 struct BlockTopkKernel : BlockTopkPlan {
   static constexpr int kMaxThreads = kMaxBlockSize;
 
-  // Two lists of `list_bytes` follow this.
+  // The two lists follow this.
   template <class Rows>
   struct alignas(16) Shared {
     RowSearch<Rows>::Shared search;
@@ -41,7 +41,7 @@ struct BlockTopkKernel : BlockTopkPlan {
                            row,
                            shared.search,
                            shared_memory<Item>(sizeof(Memory)),
-                           shared_memory<Item>(sizeof(Memory) + list_bytes),
+                           shared_memory<Item>(sizeof(Memory) + first_bytes),
                            capacity};
     RunningState state{rows.scoring};
     Key* own_keys = reinterpret_cast<Key*>(search.List());
@@ -66,14 +66,15 @@ struct BlockTopkKernel : BlockTopkPlan {
                         sampled ? sample_rank : wanted, sampled);
     }
     if (summary.level_count > 0 && !sampled && rows.step == 1) search.SelectVectors(wanted);
-    search.SelectElements(wanted, capacity);
-    search.Shorten(wanted, sorts ? sort_limit : wanted);
+    search.SelectElements(wanted, sort_limit);
+    const Item bound = search.Shorten(wanted, sorts ? sort_limit : wanted, sorts);
+    const int count = sorts ? wanted : search.Count();
     const Item* list = search.List();
     auto* map = reinterpret_cast<MapWord*>(search.Spare());
     if (sorts) {
       list = block_sort(search.List(), search.Spare(), search.Count());
     } else {
-      MapPositions(list, row, map, shared.counts);
+      MapPositions(list, count, bound, row, map, shared.counts);
     }
 
     typename Rows::State normalizer{};
@@ -84,8 +85,9 @@ struct BlockTopkKernel : BlockTopkPlan {
           [&](long_index_t i) { return list[i].key; }, shared.states);
     }
     WAVEKIT_NO_UNROLL
-    for (int i = thread; i < wanted; i += get_block_size()) {
+    for (int i = thread; i < count; i += get_block_size()) {
       const Item winner = list[i];
+      if (bound.Beats(winner)) continue;
       const int slot = sorts ? i : SlotInMap(map, winner.position);
       winners.Write(rows, row, start, slot, winner.key, winner.position, normalizer);
     }
@@ -138,7 +140,8 @@ struct BlockTopkKernel : BlockTopkPlan {
   // A repeatable order at far less than a sort's cost: a winner's slot is the number of bits set
   // before its own, in a map of the row's positions.
   template <class Item>
-  WAVEKIT_DEVICE static void MapPositions(const Item* list, const TopkRow& row, MapWord* map,
+  WAVEKIT_DEVICE static void MapPositions(const Item* list, int count, const Item& bound,
+                                          const TopkRow& row, MapWord* map,
                                           BlockScratch<int>& scratch) {
     const int thread = get_thread_local_1d_id();
     const int threads = get_block_size();
@@ -147,7 +150,8 @@ struct BlockTopkKernel : BlockTopkPlan {
     for (int word = thread; word < words; word += threads) map[word] = {};
     block_sync_lds();
     WAVEKIT_NO_UNROLL
-    for (int i = thread; i < row.wanted; i += threads) {
+    for (int i = thread; i < count; i += threads) {
+      if (bound.Beats(list[i])) continue;
       atomic_add(&map[list[i].position / 32].bits, std::uint32_t{1} << list[i].position % 32);
     }
     block_sync_lds();

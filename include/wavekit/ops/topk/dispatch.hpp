@@ -3,6 +3,7 @@
 
 #include "wavekit/ops/common/grid.hpp"
 #include "wavekit/ops/topk/block_kernel.hpp"
+#include "wavekit/ops/topk/lanes_kernel.hpp"
 #include "wavekit/ops/topk/radix_kernel.hpp"
 #include "wavekit/ops/topk/tiny_kernel.hpp"
 #include "wavekit/ops/topk/wave_kernel.hpp"
@@ -22,6 +23,19 @@ void launch_tiny_topk(Context& ctx, const Rows& rows, const Winners& winners) {
                  .block = kThreads,
                  .shared_bytes = TinyTopkKernel::SharedBytes(sizeof(typename Rows::Key))},
                 rows, winners);
+}
+
+template <int Kept, class Rows, class Winners>
+void launch_lanes_topk(Context& ctx, const TopkPlan& plan, const Rows& rows,
+                       const Winners& winners) {
+  using Kernel = LanesTopkKernel<Kept>;
+  static_assert(kLanesTopkLength < CompactCandidate<typename Rows::Order>::kLengthLimit);
+  launch_blocks(
+      ctx, Kernel{plan.lane_bits, FastDivisor32{static_cast<int>(rows.k)}},
+      {.grid = math::integer_divide_ceil(rows.count, Kernel::kMaxThreads >> plan.lane_bits),
+       .block = Kernel::kMaxThreads,
+       .shared_bytes = sizeof(typename Kernel::template Shared<Rows>)},
+      rows, winners);
 }
 
 template <int PerLane, class Rows, class Winners>
@@ -45,7 +59,7 @@ void launch_summary(Context& ctx, const TopkPlan& plan, const Rows& rows,
                    .shared_bytes = SummarizeRowsKernel::kSharedBytes},
                   rows, summary);
   } else {
-    const long_index_t runs = rows.count * summary.keys_per_row;
+    const long_index_t runs = rows.count * summary.keys_per_row / kSummaryKeyGroup;
     launch_blocks(ctx, SummarizeColumnsKernel{FastDivisor{rows.count}},
                   {.grid = math::integer_divide_ceil(runs, plan.summary_threads),
                    .block = plan.summary_threads},
@@ -87,12 +101,13 @@ void launch_radix_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Sc
     return ListTiles{FastDivisor{math::integer_divide_ceil(rows.k, size)}, size, rows.k};
   };
   int current = 0;
-  for (long_index_t run = 0; sorted && run < rows.k; run = run == 0 ? kSortTile : 2 * run) {
-    const ListTiles tiles = tiles_of(run == 0 ? kSortTile : SortListKernel::kMaxThreads);
-    launch_blocks(ctx, SortListKernel{tiles, run},
-                  {.grid = rows.count * tiles.per_row.Divisor(),
+  const ListTiles sort_tiles = tiles_of(SortListKernel::kTile);
+  for (long_index_t run = 0; sorted && run < sort_tiles.per_row.Divisor();
+       run = math::max(2 * run, 1)) {
+    launch_blocks(ctx, SortListKernel{sort_tiles, run},
+                  {.grid = rows.count * sort_tiles.per_row.Divisor(),
                    .block = SortListKernel::kMaxThreads,
-                   .shared_bytes = run == 0 ? 2 * kSortTile * sizeof(Candidate<Key>) : 0,
+                   .shared_bytes = sizeof(SortListKernel::Shared<Key>),
                    .early_start = true},
                   list_at(current), list_at(1 - current));
     current = 1 - current;
@@ -113,6 +128,12 @@ void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& ro
                  const Winners& winners) {
   if constexpr (Kernels.tiny) {
     if (plan.regime == TopkRegime::kTiny) return launch_tiny_topk(ctx, rows, winners);
+  }
+  if constexpr (Kernels.lanes) {
+    if (plan.regime == TopkRegime::kLanes) {
+      if (rows.k <= 2) return launch_lanes_topk<2>(ctx, plan, rows, winners);
+      return launch_lanes_topk<kLanesTopkK>(ctx, plan, rows, winners);
+    }
   }
   if constexpr (Kernels.few_keys) {
     if (plan.keys_per_lane == kFewKeysPerLane) {
@@ -146,7 +167,7 @@ void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& ro
     launch_blocks(ctx, BlockTopkKernel{plan.block},
                   {.grid = rows.count,
                    .block = plan.threads,
-                   .shared_bytes = kBlockTopkFixedBytes + 2 * plan.block.list_bytes,
+                   .shared_bytes = plan.block.SharedBytes(),
                    .early_start = plan.summary_threads > 0},
                   rows, winners, summary);
   }

@@ -9,14 +9,15 @@
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 inline constexpr int kTinyTopkLength = 32;
+inline constexpr int kLanesTopkLength = 4096;
+inline constexpr int kLanesTopkK = 8;
 inline constexpr int kFewKeysPerLane = 8;
 inline constexpr int kManyKeysPerLane = 32;
 inline constexpr int kBlockTopkFixedBytes = 2304;
 inline constexpr int kRadixBits = 11;
 inline constexpr int kRadixBins = 1 << kRadixBits;
 inline constexpr int kRadixThreads = 512;
-inline constexpr int kRadixGroup = 8;  // neighbouring items that a thread takes
-inline constexpr int kSortTile = 2048;
+inline constexpr int kKeyGroup = 8;  // neighbouring items that a thread takes
 
 struct TopkShape {
   constexpr int Width() const { return 16 / element_bytes; }
@@ -39,15 +40,17 @@ struct TopkKernels {
     const bool tiny = length <= kTinyTopkLength;
     const bool few = length <= 32 * kFewKeysPerLane;
     const bool many = length <= 32 * kManyKeysPerLane;
-    return {tiny, few && !tiny, many && !few, !tiny, !many, !many};
+    return {tiny, many, few && !tiny, many && !few, !tiny, !many, !many};
   }
 
   constexpr TopkKernels operator|(const TopkKernels& other) const {
-    return {tiny || other.tiny,   few_keys || other.few_keys, many_keys || other.many_keys,
-            block || other.block, summary || other.summary,   radix || other.radix};
+    return {tiny || other.tiny,           lanes || other.lanes, few_keys || other.few_keys,
+            many_keys || other.many_keys, block || other.block, summary || other.summary,
+            radix || other.radix};
   }
 
   bool tiny = true;
+  bool lanes = true;
   bool few_keys = true;
   bool many_keys = true;
   bool block = true;
@@ -59,9 +62,13 @@ struct TopkKernels {
 enum class FirstBound { kNone, kSample, kOwnSummary, kStoredSummary };
 
 struct BlockTopkPlan {
+  constexpr int SharedBytes() const { return kBlockTopkFixedBytes + first_bytes + second_bytes; }
+
   FirstBound first_bound = FirstBound::kNone;
-  int capacity = 0;     // of each of the two lists
-  int list_bytes = 0;   // a list's memory also serves for keys and for the map of positions
+  int capacity = 0;  // of a list
+  // The first list's memory holds the block's own keys before. Either may hold the map after.
+  int first_bytes = 0;
+  int second_bytes = 0;
   int sample_rank = 0;  // of the sample that is the bound
   int sort_limit = 0;   // a longer list is shortened before it is sorted
   bool sorts = true;
@@ -92,6 +99,7 @@ struct TopkScratch {
 struct TopkPlan {
   TopkRegime regime = TopkRegime::kRadix;
   int threads = 256;
+  int lane_bits = 0;
   int keys_per_lane = 0;
   SummaryShape summary;
   int summary_threads = 0;  // 0 where no kernel stores a summary

@@ -18,8 +18,8 @@ class TopkPlanner {
     TopkPlan plan;
     if (Try(tuning_.regime, plan)) return plan;
     for (const TopkRegime regime :
-         {TopkRegime::kTiny, TopkRegime::kWave, TopkRegime::kOwnSummary, TopkRegime::kStoredSummary,
-          TopkRegime::kSample, TopkRegime::kWholeRow}) {
+         {TopkRegime::kLanes, TopkRegime::kTiny, TopkRegime::kWave, TopkRegime::kOwnSummary,
+          TopkRegime::kStoredSummary, TopkRegime::kSample, TopkRegime::kWholeRow}) {
       if (Suits(regime) && Try(regime, plan)) return plan;
     }
     if (!Try(TopkRegime::kRadix, plan)) Try(TopkRegime::kWholeRow, plan);
@@ -44,24 +44,46 @@ class TopkPlanner {
   constexpr long_index_t PerWinner() const { return shape_.length / shape_.k; }
   constexpr int ShortestRun() const { return shape_.Width() * kRunVectorsPerLane; }
 
-  // Whether a block for each row can draw the device's bandwidth, or soon ends anyway.
-  constexpr bool BlocksKeepUp(long_index_t short_row_bytes) const {
-    return 3 * shape_.rows >= device_.multiprocessors || RowBytes() <= short_row_bytes;
+  // Whether there are rows for this many thirds of the multiprocessors, or they soon end anyway.
+  constexpr bool BlocksKeepUp(int thirds, long_index_t short_row_bytes) const {
+    return 3 * shape_.rows >= thirds * device_.multiprocessors || RowBytes() <= short_row_bytes;
+  }
+
+  // Networks cost the same for each element, where a wave's search costs most for each row.
+  constexpr bool SuitsLanes() const {
+    const bool cheap = shape_.k <= 2 || shape_.key_bits < 32;
+    const bool fills = shape_.rows >= 32 * device_.multiprocessors;
+    if (!shape_.contiguous)
+      return shape_.length <= 1024 || shape_.rows >= 128 * device_.multiprocessors;
+    return shape_.length <= 64 || (fills && shape_.length <= (cheap ? 2048 : 256));
+  }
+
+  // Merging lanes costs as much as a group, so a lane takes several unless the device would idle.
+  constexpr int LaneBits() const {
+    const int groups =
+        static_cast<int>(math::integer_divide_ceil(math::min(shape_.length, 4096), kKeyGroup));
+    if (tuning_.block_size > 0) return math::min(Bits(tuning_.block_size), 5);
+    int bits = shape_.contiguous ? math::min(Bits(groups / 8), 3) : 0;
+    while (bits < 5 && 2 << bits <= groups && shape_.rows << bits < 384 * device_.multiprocessors)
+      ++bits;
+    return bits;
   }
 
   constexpr bool Suits(TopkRegime regime) const {
     const long_index_t runs_per_winner = PerWinner() / ShortestRun();
     switch (regime) {
+      case TopkRegime::kLanes:
+        return SuitsLanes();
       case TopkRegime::kOwnSummary:
-        return runs_per_winner >= 4 && BlocksKeepUp(192 << 10) && RowBytes() <= 2 << 20 &&
-               (runs_per_winner >= 8 || shape_.k < 256);
+        return runs_per_winner >= (shape_.k < 256 ? 3 : 8) && BlocksKeepUp(3, 96 << 10) &&
+               RowBytes() <= 2 << 20;
       case TopkRegime::kStoredSummary:
-        return !shape_.contiguous || (runs_per_winner >= 3 && !BlocksKeepUp(192 << 10)) ||
-               runs_per_winner >= 32;
+        return !shape_.contiguous || runs_per_winner >= 8 ||
+               (runs_per_winner >= 3 && !BlocksKeepUp(1, 96 << 10));
       case TopkRegime::kSample:
-        return PerWinner() >= 4 && shape_.length >= 4096 && BlocksKeepUp(1 << 20);
+        return PerWinner() >= 4 && shape_.length >= 4096 && BlocksKeepUp(1, 1 << 20);
       case TopkRegime::kWholeRow:
-        return BlocksKeepUp(256 << 10);
+        return BlocksKeepUp(1, 256 << 10);
       default:
         return true;
     }
@@ -74,6 +96,9 @@ class TopkPlanner {
     switch (regime) {
       case TopkRegime::kAutomatic:
         return false;
+      case TopkRegime::kLanes:
+        plan.lane_bits = LaneBits();
+        return kernels_.lanes && shape_.length <= kLanesTopkLength && shape_.k <= kLanesTopkK;
       case TopkRegime::kTiny:
         return kernels_.tiny && shape_.length <= kTinyTopkLength;
       case TopkRegime::kWave:
@@ -97,12 +122,16 @@ class TopkPlanner {
   }
 
   // Runs of about the square root of n / k balance searching their keys and reading them again.
+  // A strided run costs a sector for each element.
   constexpr int SummaryRunBits() const {
-    const int balanced = Bits(SquareRoot(4 * PerWinner()));
-    int bits = tuning_.run_length > 0 ? Bits(tuning_.run_length) : balanced;
-    // Keeps the keys under a sixteenth of the input, where k is small.
+    const int balanced = Bits(SquareRoot(shape_.contiguous ? 4 * PerWinner() : PerWinner() / 2));
+    // One multiprocessor reads a row's runs again, while the others may have nothing to do.
+    const int affordable = Bits((256 << 10) / (shape_.k * shape_.element_bytes));
+    int bits = tuning_.run_length > 0 ? Bits(tuning_.run_length) : math::min(balanced, affordable);
+    // Keeps scratch under a tenth of the input, where k is small.
     if (tuning_.run_length == 0 && PerWinner() >= 64) {
-      bits = math::max(bits, Bits(16 * shape_.key_bytes / shape_.element_bytes));
+      bits = math::max(bits, Bits((shape_.element_bytes < 4 && shape_.k > 1024 ? 32 : 16) *
+                                  shape_.key_bytes / shape_.element_bytes));
     }
     if (!shape_.contiguous) return math::min(bits, 10);
     return math::min(math::max(bits, Bits(ShortestRun())),
@@ -112,7 +141,7 @@ class TopkPlanner {
   constexpr void AddLevel(SummaryShape& summary, int run_bits) const {
     const SummaryLevel level{run_bits, summary.keys_per_row};
     summary.levels[summary.level_count++] = level;
-    summary.keys_per_row += math::integer_least_multiple(level.RunsIn(shape_.length), kRadixGroup);
+    summary.keys_per_row += math::integer_least_multiple(level.RunsIn(shape_.length), kKeyGroup);
   }
 
   constexpr void PlanStoredSummary(TopkPlan& plan, int run_bits, bool upper_levels) const {
@@ -176,22 +205,37 @@ class TopkPlanner {
     }
     if (tuning_.list_capacity > 0) capacity = tuning_.list_capacity;
 
+    return PlanLists(plan, math::min(capacity, shape_.length));
+  }
+
+  constexpr bool PlanLists(TopkPlan& plan, long_index_t capacity) const {
+    BlockTopkPlan& block = plan.block;
+    const long_index_t k = shape_.k;
     const int item_bytes = 2 * shape_.key_bytes;
-    const int most_bytes = (device_.shared_bytes_per_block - kBlockTopkFixedBytes) / 32 * 16;
-    capacity = math::max(math::min(capacity, shape_.length, most_bytes / item_bytes), k);
-    long_index_t bytes = capacity * item_bytes;
-    if (block.first_bound != FirstBound::kStoredSummary) {
-      bytes = math::max(bytes, plan.summary.keys_per_row * shape_.key_bytes);
-    }
+    const long_index_t room = device_.shared_bytes_per_block - kBlockTopkFixedBytes - 32;
+    const bool has_runs = plan.summary.level_count > 0 && block.first_bound != FirstBound::kSample;
+    const long_index_t key_bytes = block.first_bound == FirstBound::kStoredSummary
+                                       ? 0
+                                       : plan.summary.keys_per_row * shape_.key_bytes;
     const long_index_t map_bytes = math::integer_divide_ceil(shape_.length, 32) * 8;
-    block.sorts = shape_.sorted || k < 128 || map_bytes > math::min(4 * bytes, most_bytes);
-    if (!block.sorts) bytes = math::max(bytes, map_bytes);
-    if (bytes > most_bytes) return false;
+    block.sorts =
+        shape_.sorted || k < 128 || map_bytes > math::min(4 * capacity * item_bytes, room / 2);
+    // Without runs or a sort, only the second list is ever filled.
+    const bool one_list = !has_runs && !block.sorts;
+    const long_index_t most = one_list ? room - math::max(key_bytes, map_bytes) : room / 2;
+    capacity = math::max(math::min(capacity, most / item_bytes), k);
+
+    const long_index_t sort_limit = math::min(capacity, k + k / 4 + 32);
+    const long_index_t first_items = has_runs ? capacity : (block.sorts ? sort_limit : 0);
+    const long_index_t first =
+        math::max(first_items * item_bytes, key_bytes, block.sorts ? 0 : map_bytes);
+    const long_index_t second =
+        math::max(capacity * item_bytes, has_runs && !block.sorts ? map_bytes : 0);
+    if (first + second > room) return false;
     block.capacity = static_cast<int>(capacity);
-    // Each doubling of a long list costs its sort another merge.
-    block.sort_limit = static_cast<int>(k < 256 ? k + k / 2 + 32
-                                                : math::min(k + k / 4, math::next_power_of_two(k)));
-    block.list_bytes = static_cast<int>(math::integer_least_multiple(bytes, 16));
+    block.sort_limit = static_cast<int>(sort_limit);
+    block.first_bytes = static_cast<int>(math::integer_least_multiple(first, 16));
+    block.second_bytes = static_cast<int>(math::integer_least_multiple(second, 16));
     plan.threads = BlockThreads(plan);
     return true;
   }
@@ -202,21 +246,22 @@ class TopkPlanner {
     if (tuning_.block_size > 0) {
       return math::min(math::max(1 << Bits(tuning_.block_size), least), kMaxBlockSize);
     }
-    long_index_t bytes_read = RowBytes();
+    // Listing and sorting a winner costs about as much as reading this many bytes.
+    long_index_t bytes_read = RowBytes() + 192 * shape_.k;
     if (plan.regime == TopkRegime::kStoredSummary) {
       const int run_bits = plan.summary.levels[0].run_bits;
       bytes_read = (shape_.k << run_bits) * (shape_.contiguous ? shape_.element_bytes : 16) +
-                   math::min(plan.summary.keys_per_row, 8192) * 16;
+                   math::min(plan.summary.keys_per_row, 8192) * 8 + 192 * shape_.k;
     }
-    const long_index_t shared_bytes = kBlockTopkFixedBytes + 2 * plan.block.list_bytes;
+    const long_index_t shared_bytes = plan.block.SharedBytes();
     int threads = least;
     for (; threads < kMaxBlockSize; threads *= 2) {
       const long_index_t blocks = kResidentThreads / threads;
       const bool idle =
-          2 * shape_.rows <= blocks * device_.multiprocessors && bytes_read > threads * 64;
-      const bool long_share = bytes_read > threads * 256 && threads < 128;
+          2 * shape_.rows <= blocks * device_.multiprocessors && bytes_read > threads * 192;
+      const bool long_share = bytes_read > threads * 768 && threads < 128;
       // Loads in flight need the cache that shares its memory with the lists.
-      const bool crowded = 4 * blocks * shared_bytes > 3 * device_.shared_bytes_per_multiprocessor;
+      const bool crowded = 8 * blocks * shared_bytes > 7 * device_.shared_bytes_per_multiprocessor;
       if (!idle && !long_share && !crowded) break;
     }
     return threads;
@@ -235,7 +280,7 @@ class TopkPlanner {
     const int rounds = plan.summary.level_count + 1;
     radix.tiles_per_row = static_cast<int>(
         math::max(math::min(math::integer_divide_ceil(2 * device_.multiprocessors, shape_.rows),
-                            shape_.length / (kRadixGroup * kRadixThreads)),
+                            shape_.length / (kKeyGroup * kRadixThreads)),
                   (shape_.length >> 30) + 1));
     radix.wide_positions = shape_.length > INT32_MAX;
 

@@ -7,6 +7,7 @@ namespace wavekit::inline WAVEKIT_ABI {
 // docs/topk.md says what each one is for.
 enum class TopkRegime {
   kAutomatic,
+  kLanes,
   kTiny,
   kWave,
   kWholeRow,

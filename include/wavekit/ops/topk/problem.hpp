@@ -51,7 +51,8 @@ struct TopkProblem {
 
   TopkProblem(const char* operation, Axis axis, const TensorInfo& x, const TensorInfo& row_lengths,
               const TensorInfo& values, const TensorInfo& indices, const TensorInfo& like_x)
-      : k(length_on(values.layout, axis)) {
+      : k(length_on(values.layout, axis)),
+        packed_size(x.layout.IsPacked() ? x.layout.ElementCount() : 0) {
     require_same_shape(operation, like_x, x);
     require_selection_of(operation, values, x, axis);
     require_same_shape(operation, indices, values);
@@ -87,12 +88,14 @@ struct TopkProblem {
             rows.RowLength(),
             Step(kX),
             k,
+            packed_size,
             row_lengths,
             Starts<2>(kX)};
   }
 
   RowProblem<5> rows;
   long_index_t k;
+  long_index_t packed_size;
 };
 
 // `ids` is null if the call has none.

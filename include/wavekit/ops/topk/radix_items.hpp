@@ -1,7 +1,7 @@
 // What a round of the radix kernel selects among, in the order of their positions.
 #pragma once
 
-#include "wavekit/ops/topk/plan.hpp"
+#include "wavekit/ops/topk/key_group.hpp"
 #include "wavekit/ops/topk/summary.hpp"
 #include "wavekit/ops/topk/winners.hpp"
 
@@ -18,20 +18,9 @@ struct RadixItems {
   IntegerArray best_runs;  // k for each row
 };
 
-// Up to kRadixGroup neighbours.
 template <class Key>
-struct RadixGroup {
-  template <class Visit>
-  WAVEKIT_DEVICE void ForEach(const Visit& visit) const {
-    WAVEKIT_UNROLL
-    for (int i = 0; i < kRadixGroup; ++i) {
-      if ((present >> i & 1) != 0) visit(keys[i], i);
-    }
-  }
-
-  StaticBuffer<AddressSpaceEnum::Vgpr, Key, kRadixGroup> keys;
+struct RadixGroup : KeyGroup<Key> {
   long_index_t position = 0;
-  unsigned present = 0;
 };
 
 // Items are numbered from a whole run before the row's first aligned vector, where its head ends.
@@ -39,7 +28,6 @@ struct RadixGroup {
 template <class Rows>
 class RadixRow {
   using Key = Rows::Key;
-  static constexpr int kWidth = math::min(Rows::kWidth, kRadixGroup);
 
  public:
   WAVEKIT_DEVICE RadixRow(const Rows& rows, const RadixItems<Key>& items, long_index_t row_id,
@@ -55,16 +43,16 @@ class RadixRow {
     return items_.round == RadixRound::kRuns ? whole_runs_ : (read_runs_ + 2) << items_.run_bits;
   }
 
-  // The items from `first` on, a multiple of kRadixGroup, that come before `end`.
+  // The items from `first` on, a multiple of kKeyGroup, that come before `end`.
   WAVEKIT_DEVICE RadixGroup<Key> Load(long_index_t first, long_index_t end) const {
     RadixGroup<Key> group;
     if (first >= end) return group;
     if (items_.round == RadixRound::kRuns) {
       group.position = first;
-      group.present = (1U << math::min(end - first, kRadixGroup)) - 1;
-      const auto keys = *reinterpret_cast<const Vector<Key, kRadixGroup>*>(
+      group.present = group_mask(first, end);
+      const auto keys = *reinterpret_cast<const Vector<Key, kKeyGroup>*>(
           items_.run_keys + row_id_ * items_.keys_per_row + first);
-      static_for<0, kRadixGroup>{}([&](auto i) { group.keys(i) = keys[i]; });
+      static_for<0, kKeyGroup>{}([&](auto i) { group.keys(i) = keys[i]; });
       return group;
     }
     long_index_t run = (first >> items_.run_bits) - 1;
@@ -72,21 +60,8 @@ class RadixRow {
       run = run < read_runs_ ? items_.best_runs.Get(row_id_ * rows_.k + run) : whole_runs_;
     }
     const int run_length = 1 << items_.run_bits;
-    group.position = head_ + run * run_length + (first & (run_length - 1));
-    if (rows_.step == 1 && group.position >= 0 && group.position + kRadixGroup <= row_.length) {
-      group.present = (1U << kRadixGroup) - 1;
-      static_for<0, kRadixGroup, kWidth>{}([&](auto at) {
-        const auto values = load<kWidth>(rows_.source, row_.address + group.position + at);
-        static_for<0, kWidth>{}([&](auto i) { group.keys(at + i) = rows_.order.KeyOf(values[i]); });
-      });
-      return group;
-    }
-    static_for<0, kRadixGroup>{}([&](auto i) {
-      if (group.position + i < 0 || group.position + i >= row_.length) return;
-      group.keys(i) = rows_.KeyAt(row_, group.position + i);
-      group.present |= 1U << i;
-    });
-    return group;
+    const long_index_t position = head_ + run * run_length + (first & (run_length - 1));
+    return {load_key_group(rows_, row_, position, false), position};
   }
 
  private:

@@ -63,12 +63,12 @@ struct RadixTopkKernel : RadixTopkPlan {
     }
     if (need == 0) return;
 
-    constexpr long_index_t kRound = kRadixThreads * kRadixGroup;
+    constexpr long_index_t kRound = kRadixThreads * kKeyGroup;
     const long_index_t share = tile_divisor.Divide(row_items.Count() / kRound) * kRound + kRound;
     const long_index_t end = math::min((tile + 1) * share, row_items.Count());
     long_index_t first = tile * share;
     // Each round's keys are loaded a round ahead, the first while the window is worked out.
-    auto next = row_items.Load(first + thread * kRadixGroup, end);
+    auto next = row_items.Load(first + thread * kKeyGroup, end);
 
     const RadixWindow window = CurrentWindow(row_id, need, tile, shared);
     const auto low = static_cast<Key>(window.low);
@@ -78,7 +78,7 @@ struct RadixTopkKernel : RadixTopkPlan {
     WAVEKIT_NO_UNROLL
     for (; first < end; first += kRound) {
       const auto group = next;
-      next = row_items.Load(first + kRound + thread * kRadixGroup, end);
+      next = row_items.Load(first + kRound + thread * kKeyGroup, end);
       if (step < passes) {
         group.ForEach([&](Key key, int /*i*/) {
           if (key - low <= span) atomic_add(&shared.bins[(key - low) >> Shift(step)], 1);
@@ -93,7 +93,7 @@ struct RadixTopkKernel : RadixTopkPlan {
         const long_index_t ties = seen.ties + (prefix.before & 0xFFFF);
         long_index_t slot =
             list_start + seen.above + (prefix.before >> 16) + math::min(ties, window.need);
-        int ties_left = static_cast<int>(math::max(math::min(window.need - ties, kRadixGroup), 0));
+        int ties_left = static_cast<int>(math::max(math::min(window.need - ties, kKeyGroup), 0));
         group.ForEach([&](Key key, int i) {
           if (key > low || (key == low && ties_left-- > 0))
             list.Set(slot++, key, group.position + i);

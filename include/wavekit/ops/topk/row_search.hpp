@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "wavekit/collective/sorting_network.hpp"
 #include "wavekit/ops/topk/places.hpp"
 #include "wavekit/ops/topk/summary.hpp"
 
@@ -74,7 +75,7 @@ class RowSearch {
     }
     selector_.Begin(bound, runs - 1, top_, true);
     if (sampled) {
-      selector_.Narrow(need, need + need / 16 + 1, for_each);
+      selector_.Narrow(need, need + need / 8 + 1, for_each);
       if (runs >= need) TakeBound(run_bits);
     } else {
       Descend(run_bits, need, for_each);
@@ -96,7 +97,7 @@ class RowSearch {
     });
   }
 
-  // Lists at most `limit` elements, among them the row's best `need`.
+  // Lists the row's best `need` elements, and others: up to `limit` if it has to narrow them.
   WAVEKIT_DEVICE void SelectElements(int need, int limit) {
     const bool streams = contiguous_ && run_bits_ == kRowBits;
     const Children singles =
@@ -106,10 +107,10 @@ class RowSearch {
       ForEachSingle(singles, visit);
     };
     Item bound = BoundOn(0, split_.head);
-    likely_fits_ = bound.Beats(Item::Worst()) ? likely_fits_ : length_ <= limit;
+    likely_fits_ = bound.Beats(Item::Worst()) ? likely_fits_ : length_ <= capacity_;
     do {
       selector_.Begin(bound, length_ - 1, top_, false);
-      count_ = selector_.Select(spare_, need, limit, likely_fits_, for_each);
+      count_ = selector_.Select(spare_, need, limit, capacity_, likely_fits_, for_each);
       // Only a sample's bound can be too high.
       bound = Item::Worst();
       likely_fits_ = false;
@@ -117,9 +118,10 @@ class RowSearch {
     SwapLists();
   }
 
-  // Shortens the list of elements to at most `limit`.
-  WAVEKIT_DEVICE void Shorten(int need, int limit) {
-    if (count_ <= limit) return;
+  // Raises the bound until at most `limit` of the listed elements reach it, and returns it.
+  // With `compact`, those become the list.
+  WAVEKIT_DEVICE Item Shorten(int need, int limit, bool compact) {
+    if (count_ <= limit) return selector_.Bound();
     const auto for_each = [&](const auto& visit) {
       constexpr int kAtOnce = 2;
       const int threads = get_block_size();
@@ -134,8 +136,11 @@ class RowSearch {
       }
     };
     selector_.Narrow(need, limit, for_each);
-    count_ = selector_.List(spare_, limit, for_each);
-    SwapLists();
+    if (compact) {
+      count_ = selector_.List(spare_, limit, for_each);
+      SwapLists();
+    }
+    return selector_.Bound();
   }
 
  private:
@@ -145,7 +150,7 @@ class RowSearch {
     return {parents_, bits, run_bits_ == kRowBits ? in_row : count_ << bits, in_row - 1};
   }
 
-  WAVEKIT_DEVICE int Limit(int need) const { return math::min(need + need / 8 + 8, capacity_); }
+  WAVEKIT_DEVICE int Limit(int need) const { return math::min(need + need / 8 + 2, capacity_); }
 
   WAVEKIT_DEVICE long_index_t AddressOf(int vector) const {
     return address_ + split_.VectorPosition(vector);
@@ -172,11 +177,9 @@ class RowSearch {
     list_ = filled;
   }
 
-  // An inherited bound lets a few more through than the level before, which isn't worth a pass.
   template <class ForEach>
   WAVEKIT_DEVICE void Descend(int run_bits, int need, const ForEach& for_each) {
-    const int limit = run_bits_ == kRowBits ? Limit(need) : Limit(count_);
-    count_ = selector_.Select(spare_, need, math::max(limit, need), likely_fits_, for_each);
+    count_ = selector_.Select(spare_, need, Limit(need), capacity_, likely_fits_, for_each);
     bound_ = Item::Worst();
     if (count_ >= need) TakeBound(run_bits);
     SwapLists();
@@ -194,7 +197,13 @@ class RowSearch {
       const Key best = math::max(keys[0], keys[1], keys[2], keys[3]);
       range = {math::min(range.least, best), math::max(range.greatest, best)};
     }
-    if (thread < groups && need <= get_block_size()) range.least = range.greatest;
+    // Each full wave vouches for its share of the keys needed, by as many of its lanes' best.
+    const int waves = math::min(groups, get_block_size()) / kWaveSize;
+    if (need <= waves * kWaveSize) {
+      const Key ranked = wave_sort(range.greatest);
+      const int lane = get_lane_id();
+      range.least = get_warp_local_1d_id() < waves && lane * waves < need ? ranked : ~Key{0};
+    }
     range = selector_.Unite(range);
     top_ = range.greatest;
     return need <= groups ? range.least : 0;

@@ -64,6 +64,7 @@ struct TopkRows {
   long_index_t length;
   long_index_t step;
   long_index_t k;
+  long_index_t packed_size;  // every address under this is an element; 0 if x has gaps
   const std::int32_t* row_lengths;
   OffsetMap<2> starts;  // in x, and in row_lengths
 };

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "wavekit/collective/reduce.hpp"
-#include "wavekit/collective/vector_batch.hpp"
+
 #include "wavekit/ops/topk/rows.hpp"
 #include "wavekit/ops/topk/summary_shape.hpp"
+#include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -47,11 +48,19 @@ WAVEKIT_DEVICE Rows::Key summarize_tile(const Rows& rows, const TopkRow& row,
     Array<Values, kRunVectorsPerLane> values;
     static_for<0, kRunVectorsPerLane>{}([&](auto i) {
       values[i] = rows.source.Decode(held[pass * kRunVectorsPerLane + i], address_of(pass, i));
-      if (rows.NormalizesOverRow() && pass * kPassVectors + i * lanes <= last) {
-        state.Include(values[i]);
-      }
     });
     using Run = Vector<typename Values::value_type, Rows::kWidth * kRunVectorsPerLane>;
+    if (rows.NormalizesOverRow()) {
+      // A vector that was read again must add nothing to the sum.
+      const int left = last - pass * kPassVectors;
+      if (left >= (kRunVectorsPerLane - 1) * lanes) {
+        state.Include(bit_cast<Run>(values));
+      } else {
+        static_for<0, kRunVectorsPerLane - 1>{}([&](auto i) {
+          if (i * lanes <= left) state.Include(values[i]);
+        });
+      }
+    }
     const Key key = rows.order.BestKeyOf(bit_cast<Run>(values));
     best_of_lane = math::max(best_of_lane, key);
     const Key best_of_run = lanes_reduce(key, reduce::Max{}, lanes);
@@ -110,7 +119,7 @@ struct SummarizeRowsKernel {
   FastDivisor blocks_per_row;
 };
 
-// A thread for each run of a strided row. Neighbouring threads take neighbouring rows.
+// A thread for each group of runs of a strided row. Neighbouring threads take neighbouring rows.
 struct SummarizeColumnsKernel {
   static constexpr int kMaxThreads = 256;
 
@@ -118,27 +127,43 @@ struct SummarizeColumnsKernel {
   WAVEKIT_DEVICE void operator()(
       long_index_t first_block, const Rows& rows,
       const Summary<typename Rows::Key, typename Rows::State>& summary) const {
-    constexpr int kInFlight = 16;
+    using Keys = Vector<typename Rows::Key, kSummaryKeyGroup>;
+    constexpr int kDepth = 4;
     allow_next_kernel();
     const long_index_t id =
         (first_block + get_block_1d_id()) * get_block_size() + get_thread_local_1d_id();
-    const long_index_t run = row_count.Divide(id);
-    const long_index_t row_id = id - run * row_count.Divisor();
+    const long_index_t group = row_count.Divide(id);
+    const long_index_t row_id = id - group * row_count.Divisor();
     const TopkRow row = rows.Row(row_id);
     const int run_length = 1 << summary.levels[0].run_bits;
-    if (run * run_length >= row.length) return;
+    const long_index_t first = group * kSummaryKeyGroup * run_length;
+    if (first >= row.length) return;
 
-    typename Rows::Key best = 0;
-    long_index_t address = row.address + run * run_length * rows.step;
-    int left = static_cast<int>(math::min(row.length - run * run_length, run_length));
+    // Past the end of a run or of the row, a thread reads the last element again.
+    const int last = static_cast<int>(math::min(row.length - first - 1, INT32_MAX));
+    Keys best{};
     WAVEKIT_NO_UNROLL
-    for (; left > 0; left -= kInFlight, address += kInFlight * rows.step) {
-      VectorBatch<typename Rows::Reader, 1, kInFlight>{rows.source, address, rows.step, left}
-          .ForEach([&](auto /*i*/, const auto& one) {
-            best = math::max(best, rows.order.KeyOf(one[0]));
-          });
+    for (int done = 0; done < run_length; done += kDepth) {
+      const auto address_of = [&](int i) {
+        const int within = math::min(done + i % kDepth, run_length - 1);
+        return row.address + first * rows.step +
+               math::min(i / kDepth * run_length + within, last) * rows.step;
+      };
+      StaticBuffer<AddressSpaceEnum::Vgpr, Vector<typename Rows::Reader::stored_type, 1>,
+                   kSummaryKeyGroup * kDepth>
+          held;
+      static_for<0, kSummaryKeyGroup * kDepth>{}(
+          [&](auto i) { held(i) = rows.source.template Fetch<1>(address_of(i)); });
+      static_for<0, kSummaryKeyGroup>{}([&](auto run) {
+        Vector<typename Rows::Reader::value_type, kDepth> values{};
+        static_for<0, kDepth>{}([&](auto i) {
+          values.Set(i,
+                     rows.source.Decode(held[run * kDepth + i], address_of(run * kDepth + i))[0]);
+        });
+        best(run) = math::max(best[run], rows.order.BestKeyOf(values));
+      });
     }
-    summary.keys[row_id * summary.keys_per_row + run] = best;
+    reinterpret_cast<Keys*>(summary.keys + row_id * summary.keys_per_row)[group] = best;
   }
 
   FastDivisor row_count;

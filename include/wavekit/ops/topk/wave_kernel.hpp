@@ -52,7 +52,7 @@ struct WaveTopkKernel {
     const auto key_at = [&](int position) { return rows.KeyAt(row, position); };
     std::uint16_t* list = shared_memory<std::uint16_t>() + wave * kWaveSize * PerLane;
     auto best = Candidate<Key>::Worst();
-    if (wanted > 0) best = wave_select(keys, length, wanted, key_at, list);
+    if (wanted > 0) best = wave_select<typename Rows::Order>(keys, length, wanted, key_at, list);
 
     typename Rows::State state{};
     if constexpr (Rows::Scoring::kNormalizes)

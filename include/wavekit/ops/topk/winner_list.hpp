@@ -1,7 +1,7 @@
 // Winners too many for shared memory: their list in scratch, its stable sort, and their output.
 #pragma once
 
-#include "wavekit/collective/sort.hpp"
+#include "wavekit/collective/block_sort.hpp"
 #include "wavekit/ops/topk/normalizer.hpp"
 #include "wavekit/ops/topk/plan.hpp"
 #include "wavekit/ops/topk/winners.hpp"
@@ -39,47 +39,78 @@ struct ListTiles {
   long_index_t k;
 };
 
-// Sorts each tile if `run` is 0, and otherwise merges pairs of sorted runs of that length.
+// Sorts each tile if `run_tiles` is 0, and otherwise merges pairs of runs of that many tiles.
 struct SortListKernel {
-  static constexpr int kMaxThreads = 512;
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kTile = kMaxThreads * kSortShare;
+
+  template <class Key>
+  struct Shared {
+    Candidate<Key> lists[2][kTile];
+    long_index_t splits[2];
+  };
 
   template <class Key>
   WAVEKIT_DEVICE void operator()(long_index_t first_block, const WinnerList<Key>& from,
                                  const WinnerList<Key>& to) const {
-    wait_for_previous_kernel();
     allow_next_kernel();
+    wait_for_previous_kernel();
+    Shared<Key>& shared = *shared_memory<Shared<Key>>();
     const ListTiles::Tile tile = tiles.Of(first_block + get_block_1d_id());
     const long_index_t row_start = tile.row * tiles.k;
-    const long_index_t start = row_start + tile.first;
     const int count = static_cast<int>(tile.end - tile.first);
     const int thread = get_thread_local_1d_id();
-    if (run == 0) {
-      Candidate<Key>* list = shared_memory<Candidate<Key>>();
-      for (int i = thread; i < count; i += kMaxThreads) {
-        list[i] = {from.keys[start + i], static_cast<std::uint32_t>(i)};
+
+    // The tile takes `first_count` entries from `first` on, and the rest from `second` on.
+    long_index_t first = row_start + tile.first;
+    long_index_t second = 0;
+    int first_count = count;
+    if (run_tiles > 0) {
+      const long_index_t begin = (tile.first / kTile & (-2 * run_tiles)) * kTile;
+      const long_index_t middle = math::min(begin + run_tiles * kTile, tiles.k);
+      const long_index_t end = math::min(middle + run_tiles * kTile, tiles.k);
+      const Key* keys = from.keys + row_start;
+      if (thread < 2) {
+        shared.splits[thread] = merge_split(
+            middle - begin, end - middle, (thread == 0 ? tile.first : tile.end) - begin,
+            [&](long_index_t i, long_index_t j) { return keys[middle + j] > keys[begin + i]; });
       }
       block_sync_lds();
-      list = block_sort(list, list + kSortTile, count);
-      for (int i = thread; i < count; i += kMaxThreads) {
-        to.Set(start + i, list[i].key, from.positions.Get(start + list[i].position));
+      first = row_start + begin + shared.splits[0];
+      second = row_start + middle + (tile.first - begin - shared.splits[0]);
+      first_count = static_cast<int>(shared.splits[1] - shared.splits[0]);
+    }
+    const auto entry_of = [&](int i) {
+      return i < first_count ? first + i : second + (i - first_count);
+    };
+
+    static_for<0, kTile, kMaxThreads>{}([&](auto round) {
+      const int i = round + thread;
+      if (i < count) shared.lists[0][i] = {from.keys[entry_of(i)], static_cast<std::uint32_t>(i)};
+    });
+    block_sync_lds();
+    const Candidate<Key>* sorted = shared.lists[1];
+    if (run_tiles == 0) {
+      sorted = block_sort(shared.lists[0], shared.lists[1], count);
+    } else {
+      if (thread * kSortShare < count) {
+        merge_share(shared.lists[0], 0, first_count, count, thread * kSortShare, shared.lists[1]);
       }
-      return;
+      block_sync_lds();
     }
-    const long_index_t partner = (tile.first & -run) ^ run;
-    const Key* others = from.keys + row_start + partner;
-    const bool ties_precede = (tile.first & run) != 0;
-    WAVEKIT_NO_UNROLL
-    for (int i = thread; i < count; i += kMaxThreads) {
-      const Key key = from.keys[start + i];
-      const long_index_t preceding = count_preceding(
-          math::min(run, tiles.k - partner), run,
-          [&](long_index_t j) { return others[j] > key || (ties_precede && others[j] == key); });
-      to.Set(row_start + (tile.first & ~run) + i + preceding, key, from.positions.Get(start + i));
-    }
+    Registers<long_index_t, kSortShare> positions;
+    static_for<0, kSortShare>{}([&](auto round) {
+      const int i = round * kMaxThreads + thread;
+      if (i < count) positions(round) = from.positions.Get(entry_of(sorted[i].position));
+    });
+    static_for<0, kSortShare>{}([&](auto round) {
+      const int i = round * kMaxThreads + thread;
+      if (i < count) to.Set(row_start + tile.first + i, sorted[i].key, positions[round]);
+    });
   }
 
   ListTiles tiles;
-  long_index_t run;
+  long_index_t run_tiles;
 };
 
 struct WriteListKernel {
