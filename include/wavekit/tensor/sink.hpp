@@ -7,9 +7,7 @@
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 template <class S>
-concept Sink = requires(const S& sink, Vector<typename S::stored_type, 1> stored) {
-  sink.Write(long_index_t{}, sink.Encode(stored, long_index_t{}));
-};
+concept Sink = requires { typename S::stored_type; } && !Source<S>;
 
 template <class Memory>
 struct PlainSink : Memory {

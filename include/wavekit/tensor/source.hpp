@@ -10,11 +10,11 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
+// HIP evaluates concepts as host code, so this and Sink can't name the device functions.
 template <class S>
-concept Source = requires(const S& source, Vector<typename S::stored_type, 1> stored) {
+concept Source = requires {
+  typename S::stored_type;
   typename S::value_type;
-  source.template Fetch<1>(long_index_t{});
-  source.Decode(stored, long_index_t{});
 };
 
 // How many of a source's or sink's stored elements one lane moves at once.
