@@ -17,6 +17,8 @@ inline constexpr double kExponentUnit = std::is_same_v<T, float> ? 1.44269504088
 
 WAVEKIT_DEVICE float exponential(float x) { return platform::fast_exp2(x); }
 WAVEKIT_DEVICE double exponential(double x) { return ::exp(x); }
+WAVEKIT_DEVICE float reciprocal(float x) { return platform::fast_reciprocal(x); }
+WAVEKIT_DEVICE double reciprocal(double x) { return 1 / x; }
 WAVEKIT_DEVICE float logarithm(float x) { return ::logf(x); }
 WAVEKIT_DEVICE double logarithm(double x) { return ::log(x); }
 

@@ -59,7 +59,8 @@ struct CrampedPolicy : wk::SoftmaxPolicy {
   static constexpr int kShortRowBytes = 32;
   static constexpr int kStagedRowBytes = 24;
   static constexpr int kStagedLaneBytes = 16;
-  static constexpr int kStagedColumnLength = 40;
+  static constexpr int kStagedColumnBytes = 160;
+  static constexpr int kTinyColumnBytes = 64;
 };
 
 inline constexpr engine::Tuning kCramped = engine::kTuningOf<CrampedPolicy>;
@@ -120,6 +121,10 @@ inline std::vector<Trial> assorted_layouts() {
       {{1100, 16}, {0}, {{20, 1}}},
       {{301, 67}, {0}},
       {{9001, 3}, {0}},
+      {{2, 2100, 13}, {1}, {{-27400, 13, 1}, 3}},
+      {{70, 600}, {0}, {{}, 1}},
+      {{300, 2}},
+      {{99, 7}},
       {{5, 3, 64}, {0, 2}},
       {{130, 2, 96}, {0, 2}},
       {{90, 6, 5}, {0, 2}},

@@ -9,7 +9,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 template <class T>
 struct CrossEntropyStatistic {
   SoftmaxState<T> softmax;
-  // Picked up on the way, so that no label is ever used as an address.
+
   T labelled_logit;
   T mean_logit;
 };
@@ -18,25 +18,26 @@ template <class T, Source Labels, Sink Losses>
 struct CrossEntropy {
   static constexpr int kInputs = 1;
   static constexpr int kRowTensors = 2;  // the labels and the losses
+  static constexpr bool kHasMark = true;
   using Real = T;
   using Statistic = CrossEntropyStatistic<T>;
 
   struct Row {
-    long_index_t label;
-    long_index_t loss_address;
+    long_index_t marked;  // the label
   };
 
   struct Factors {
-    long_index_t label;
     T max;
     T normalizer;
+    T labelled_gradient;
+    bool ignored;
   };
 
   WAVEKIT_DEVICE Row Begin(const Offsets<4>& offsets) const {
     const auto label = load_one(labels, offsets[2]);
     // The largest unsigned labels mustn't wrap round to a negative ignore_index.
     const bool wraps = std::is_unsigned_v<decltype(label)> && static_cast<long_index_t>(label) < 0;
-    return {wraps ? length : static_cast<long_index_t>(label), offsets[3]};
+    return {wraps ? length : static_cast<long_index_t>(label)};
   }
 
   WAVEKIT_DEVICE static Statistic Empty() { return {SoftmaxState<T>::Empty(), 0, 0}; }
@@ -46,13 +47,13 @@ struct CrossEntropy {
     base.softmax.max = Softmax().MaxKey(base.softmax.max, logits);
   }
 
-  WAVEKIT_DEVICE Statistic Term(Row row, Statistic base, long_index_t position,
-                                Array<T, 1> logit) const {
+  WAVEKIT_DEVICE Statistic Term(Statistic base, Array<T, 1> logit) const {
     const T max = base.softmax.max;
-    return {{max, Softmax().Weight(logit[0], max)},
-            position == row.label ? logit[0] : 0,
-            logit[0] * reciprocal_length};
+    // Adding -0 changes nothing, so the compiler leaves it out.
+    return {{max, Softmax().Weight(logit[0], max)}, -T{0}, logit[0] * reciprocal_length};
   }
+
+  WAVEKIT_DEVICE void Mark(Statistic& total, T logit) const { total.labelled_logit = logit; }
 
   WAVEKIT_DEVICE void Add(Statistic& total, Statistic part) const {
     Plus{}(total.softmax.sum, part.softmax.sum);
@@ -64,25 +65,33 @@ struct CrossEntropy {
     AddLogits(total, part);
   }
 
-  WAVEKIT_DEVICE void Report(Row row, Statistic total) const {
+  WAVEKIT_DEVICE void Report(Row row, Statistic total, const Offsets<4>& offsets) const {
     const T max = total.softmax.max;
     T loss = logarithm(total.softmax.sum);
     // A part of the target that has no weight must not turn a logit of -inf into NaN.
     if (smoothing < 1) loss += (1 - smoothing) * (max - total.labelled_logit);
     if (smoothing > 0) loss += smoothing * (max - total.mean_logit);
-    if (!IsClass(row.label)) loss = NumericLimits<T>::QuietNaN();
-    store_one(losses, row.loss_address, row.label == ignore_index ? 0 : loss);
+    if (!IsClass(row.marked)) loss = NumericLimits<T>::QuietNaN();
+    store_one(losses, offsets[3], row.marked == ignore_index ? 0 : loss);
   }
 
   WAVEKIT_DEVICE Factors Finish(Row row, Statistic total) const {
-    return {row.label, total.softmax.max,
-            IsClass(row.label) ? grad_scale / total.softmax.sum : NumericLimits<T>::QuietNaN()};
+    const T max = total.softmax.max;
+    const T normalizer = IsClass(row.marked) ? grad_scale * reciprocal(total.softmax.sum)
+                                             : NumericLimits<T>::QuietNaN();
+    return {max, normalizer,
+            Softmax().Weight(total.labelled_logit, max) * normalizer - scaled_label_target,
+            row.marked == ignore_index};
   }
 
-  WAVEKIT_DEVICE T Map(Factors factors, long_index_t position, Array<T, 1> logit) const {
-    const T gradient = Softmax().Weight(logit[0], factors.max) * factors.normalizer -
-                       (position == factors.label ? scaled_label_target : scaled_other_target);
-    return factors.label == ignore_index ? 0 : gradient;
+  WAVEKIT_DEVICE T Map(Factors factors, Array<T, 1> logit) const {
+    const T gradient =
+        Softmax().Weight(logit[0], factors.max) * factors.normalizer - scaled_other_target;
+    return factors.ignored ? 0 : gradient;
+  }
+
+  WAVEKIT_DEVICE T MarkedResult(Factors factors) const {
+    return factors.ignored ? 0 : factors.labelled_gradient;
   }
 
   Labels labels;

@@ -18,8 +18,7 @@ struct SoftmaxBackward : row_engine::PlainRows {
   template <class X, int N>
   WAVEKIT_DEVICE void Raise(T& /*base*/, Vector<X, N> /*ys*/) const {}
 
-  WAVEKIT_DEVICE T Term(Row /*row*/, T /*base*/, long_index_t /*position*/,
-                        Array<T, 2> inputs) const {
+  WAVEKIT_DEVICE T Term(T /*base*/, Array<T, 2> inputs) const {
     return (kind == SoftmaxKind::kLog ? 1 : inputs[0]) * inputs[1];
   }
 
@@ -27,7 +26,7 @@ struct SoftmaxBackward : row_engine::PlainRows {
   WAVEKIT_DEVICE void Merge(T& total, T part) const { Add(total, part); }
   WAVEKIT_DEVICE T Finish(Row /*row*/, T total) const { return total; }
 
-  WAVEKIT_DEVICE T Map(T total, long_index_t /*position*/, Array<T, 2> inputs) const {
+  WAVEKIT_DEVICE T Map(T total, Array<T, 2> inputs) const {
     const T y = inputs[0];
     const T dy = inputs[1];
     if (kind == SoftmaxKind::kLog) {

@@ -27,8 +27,7 @@ struct SoftmaxForward : row_engine::PlainRows {
     base.max = softmax.MaxKey(base.max, xs);
   }
 
-  WAVEKIT_DEVICE Statistic Term(Row /*row*/, Statistic base, long_index_t /*position*/,
-                                Array<T, 1> x) const {
+  WAVEKIT_DEVICE Statistic Term(Statistic base, Array<T, 1> x) const {
     return {base.max, softmax.Weight(x[0], base.max)};
   }
 
@@ -37,11 +36,11 @@ struct SoftmaxForward : row_engine::PlainRows {
 
   WAVEKIT_DEVICE Factors Finish(Row /*row*/, Statistic total) const {
     if (kind == SoftmaxKind::kLog) return {total.max, alpha, -alpha * logarithm(total.sum)};
-    return {total.max, alpha / total.sum, 0};
+    return {total.max, alpha * reciprocal(total.sum), 0};
   }
 
   // The two kinds differ by one conditional instruction.
-  WAVEKIT_DEVICE T Map(Factors factors, long_index_t /*position*/, Array<T, 1> x) const {
+  WAVEKIT_DEVICE T Map(Factors factors, Array<T, 1> x) const {
     const bool log = kind == SoftmaxKind::kLog;
     const T exponent = (softmax.Key(x[0]) - factors.max) * (log ? softmax.Slope() : softmax.Rate());
     return (log ? exponent : exponential(exponent)) * factors.factor + factors.term;

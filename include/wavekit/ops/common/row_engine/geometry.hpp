@@ -22,6 +22,10 @@ struct Geometry {
   bool contiguous_columns = false;  // neighbours are adjacent, in rows of one dimension and stride
   bool aligned_columns = false;     // neighbours make whole vectors
 
+  bool ragged_columns = false;  // or would if they were shifted, which is the same in every tensor
+  std::uint32_t origin = 0;     // of the first tensor
+  long_index_t step = 1;        // along a segment, in the first tensor
+
   // A slab is `slab_rows` interleaved rows that fill a range, or 0 if rows don't do that.
   // `slabs` of them follow each other without a gap.
   long_index_t slab_rows = 0;
@@ -52,6 +56,14 @@ class StrideSurvey {
         same = same && (dimension.strides[i] - dimension.strides[0]) % width == 0;
       });
     }
+    return same;
+  }
+
+  constexpr bool SameStrides() const {
+    bool same = true;
+    ForEachDimension([&](const Dimension<K>& dimension) {
+      same = same && AllStepBy(dimension, dimension.strides[0]);
+    });
     return same;
   }
 
@@ -102,6 +114,10 @@ constexpr Geometry survey(const RowProblem<K>& problem,
                            problem.across.StridesDivideBy(Tensors - 1, 8 * row_width);
   geometry.contiguous_columns = one_step && step > 0 && strides.AllStepBy(neighbours, 1);
   geometry.aligned_columns = strides.IsAlignedRun(neighbours, column_width);
+  geometry.ragged_columns =
+      geometry.contiguous_columns && strides.SameStrides() && strides.SamePhase(column_width);
+  geometry.origin = origins[0];
+  geometry.step = step;
 
   if (one_step && (step == 1 || (geometry.contiguous_columns && neighbours.length == step))) {
     geometry.slab_rows = step;

@@ -14,6 +14,7 @@ enum class Stage { kWhole, kGather, kMap };
 template <class Statistic>
 struct Pass {
   Stage stage = Stage::kWhole;
+  // The mapping launch takes the plan's blocks in this order.
   long_index_t first_block = 0;
   long_index_t block_step = 1;
   Statistic* partials = nullptr;  // by tile, part and row
@@ -21,92 +22,122 @@ struct Pass {
 };
 
 template <Operation Op, class Tensors, Regime Kind>
-struct HeldKernel {
+class HeldKernel {
+ public:
   static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
   static constexpr int kMaxThreads = kHolding.max_threads;
   static constexpr int kAcross = kHolding.across;
-  // Short rows are never in clusters, rounds or parts.
-  static constexpr bool kIsShort = Kind == Regime::kShortRows;
+  static constexpr bool kHasParts = Kind != Regime::kShortRows;
+  static constexpr bool kHasRounds = Kind == Regime::kRows;
 
   using Statistic = Op::Statistic;
   using Team =
-      std::conditional_t<is_contiguous(Kind), NeighbourTeam<Op, !kIsShort>, TableTeam<Op, kAcross>>;
+      std::conditional_t<is_contiguous(Kind), NeighbourTeam<Op, kHasParts>, TableTeam<Op, kAcross>>;
   using Share = std::conditional_t<is_contiguous(Kind), ContiguousShare<Op, Tensors, Kind>,
                                    StridedShare<Op, Tensors, Kind>>;
   using Walk = Share::Walk;
 
   WAVEKIT_DEVICE void operator()(long_index_t earlier_blocks, const Op& op, const Tensors& tensors,
                                  const Pass<Statistic>& pass, const Walk& walk) const {
-    const Stage stage = kIsShort ? Stage::kWhole : pass.stage;
-    const int rounds = Share::Rounds(walk);
-    const long_index_t block = earlier_blocks + get_block_1d_id();
-    const Seat seat = walk.template SeatIn<Kind>(
-        stage == Stage::kMap ? pass.first_block + block * pass.block_step : block);
-    const Offsets<kTensorCount<Op>> offsets = walk.RowOffsets(seat);
+    const Stage stage = kHasParts ? pass.stage : Stage::kWhole;
+    long_index_t block = earlier_blocks + get_block_1d_id();
+    if (stage == Stage::kMap) block = pass.first_block + block * pass.block_step;
+    Seat seat = walk.template SeatIn<Kind>(block, get_thread_local_1d_id());
+    // In a loop, finding the seat again is cheaper than keeping it in registers.
+    [[maybe_unused]] const auto find_seat = [&] {
+      return walk.template SeatIn<Kind>(block, forgotten(get_thread_local_1d_id()));
+    };
     // The inputs were ready before the gathering launch let the mapping one start.
     if (stage != Stage::kMap) wait_for_previous_kernel();
     if (stage == Stage::kGather) allow_next_kernel();
 
-    Array<typename Op::Row, kAcross> rows{};
-    Array<Statistic, kAcross> statistics{};
-    WAVEKIT_UNROLL
-    for (int i = 0; i < kAcross; ++i) {
-      rows[i] = op.Begin(walk.RowAfter(offsets, i));
-      statistics[i] = Op::Empty();
-    }
+    typename Held::Rows rows{};
+    ForEachRow(walk, seat, true, [&](int i, const auto& offsets) { rows[i] = op.Begin(offsets); });
     Share held;
-    int round = 0;
-    WAVEKIT_NO_UNROLL
-    do {
-      held.Load(tensors, walk, seat, offsets, round);
-      if (stage == Stage::kMap) break;
-      const Array<Statistic, kAcross> gathered = held.Gather(op, rows);
-      WAVEKIT_UNROLL
-      for (int i = 0; i < kAcross; ++i) {
-        if (round == 0) {
-          statistics[i] = gathered[i];
-        } else {
-          op.Merge(statistics[i], gathered[i]);
-        }
-      }
-    } while (++round < rounds);
-
-    const auto partials_of = [&](long_index_t part) {
-      return pass.partials +
-             ((seat.tile * pass.parts + part) * walk.Groups() + seat.group) * kAcross;
-    };
-    if (stage == Stage::kMap) {
-      wait_for_previous_kernel();
+    Statistics statistics = Held::Empty();
+    if constexpr (kHasRounds) {
       WAVEKIT_NO_UNROLL
-      for (int part = seat.member; seat.in_tile && part < pass.parts; part += walk.Members()) {
-        WAVEKIT_UNROLL
-        for (int i = 0; i < kAcross; ++i) op.Merge(statistics[i], partials_of(part)[i]);
+      for (int round = 0;; ++round) {
+        held.Load(tensors, walk, find_seat(), round);
+        if (stage == Stage::kMap) break;
+        op.Merge(statistics[0], held.Gather(op, tensors, rows)[0]);
+        if (round + 1 == walk.Rounds()) break;
+        held.Park(walk, round);
       }
-    }
-    Team::Merge(op, seat, walk.Members(), walk.Groups(), statistics);
-    if (stage == Stage::kGather) {
-      WAVEKIT_UNROLL
-      for (int i = 0; i < kAcross; ++i) {
-        if (seat.in_tile && seat.member == 0) partials_of(seat.tile_block)[i] = statistics[i];
-      }
-      return;
+      seat = find_seat();
+    } else {
+      held.Load(tensors, walk, seat, 0);
+      if (stage != Stage::kMap) statistics = held.Gather(op, tensors, rows);
     }
 
-    Array<typename Op::Factors, kAcross> factors{};
+    if (stage == Stage::kMap) ReadPartials(op, pass, walk, seat, statistics);
+    Team::Merge(op, seat, walk.Members(), walk.Groups(), statistics);
+    if (stage == Stage::kGather) return WritePartials(pass, walk, seat, statistics);
+    ForEachRow(walk, seat, seat.member == 0 && seat.tile_block == 0,
+               [&](int i, const auto& offsets) { op.Report(rows[i], statistics[i], offsets); });
+
+    typename Held::Factors factors{};
     WAVEKIT_UNROLL
-    for (int i = 0; i < kAcross; ++i) {
-      if (seat.has_rows && seat.member == 0 && seat.tile_block == 0)
-        op.Report(rows[i], statistics[i]);
-      factors[i] = op.Finish(rows[i], statistics[i]);
-    }
-    // Backwards, since the latest rounds are the likeliest to be in the cache.
-    WAVEKIT_NO_UNROLL
-    for (round = rounds - 1; tensors.writes;) {
-      held.Map(op, tensors, factors);
-      if (--round < 0) break;
-      held.Load(tensors, walk, seat, offsets, round);
+    for (int i = 0; i < kAcross; ++i) factors[i] = op.Finish(rows[i], statistics[i]);
+    if constexpr (kHasRounds) {
+      // Backwards, since the latest rounds are the likeliest to be in the cache.
+      WAVEKIT_NO_UNROLL
+      for (int round = walk.Rounds() - 1; tensors.writes;) {
+        held.Map(op, tensors, rows, factors);
+        if (--round < 0) break;
+        held.Load(tensors, walk, find_seat(), round, true);
+      }
+    } else {
+      if (tensors.writes) held.Map(op, tensors, rows, factors);
     }
     Team::End();
+  }
+
+ private:
+  using Held = Share::Held;
+  using Statistics = Held::Statistics;
+
+  // Calls `visit(i, offsets)` for the seat's rows, if the operation has tensors of its own there.
+  template <class Visit>
+  WAVEKIT_DEVICE static void ForEachRow(const Walk& walk, const Seat& seat, bool wanted,
+                                        const Visit& visit) {
+    if (Op::kRowTensors == 0 || !seat.has_rows || !wanted) return;
+    const Offsets<kTensorCount<Op>> offsets = walk.RowOffsets(seat);
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kAcross; ++i) {
+      if ((Share::RowMask(seat) >> i & 1) != 0) visit(i, walk.RowAfter(offsets, i));
+    }
+  }
+
+  // Calls `visit(i, partial)` for the seat's rows.
+  template <class Visit>
+  WAVEKIT_DEVICE static void ForEachPartial(const Pass<Statistic>& pass, const Walk& walk,
+                                            const Seat& seat, long_index_t part,
+                                            const Visit& visit) {
+    const long_index_t first =
+        (seat.tile * pass.parts + part) * walk.Groups() * kAcross + seat.first_row;
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kAcross; ++i) {
+      if ((Share::RowMask(seat) >> i & 1) != 0) visit(i, pass.partials[first + i]);
+    }
+  }
+
+  WAVEKIT_DEVICE static void WritePartials(const Pass<Statistic>& pass, const Walk& walk,
+                                           const Seat& seat, const Statistics& statistics) {
+    if (!seat.in_tile || seat.member != 0) return;
+    ForEachPartial(pass, walk, seat, seat.tile_block,
+                   [&](int i, Statistic& partial) { partial = statistics[i]; });
+  }
+
+  WAVEKIT_DEVICE static void ReadPartials(const Op& op, const Pass<Statistic>& pass,
+                                          const Walk& walk, const Seat& seat,
+                                          Statistics& statistics) {
+    wait_for_previous_kernel();
+    WAVEKIT_NO_UNROLL
+    for (int part = seat.member; seat.in_tile && part < pass.parts; part += walk.Members()) {
+      ForEachPartial(pass, walk, seat, part,
+                     [&](int i, Statistic partial) { op.Merge(statistics[i], partial); });
+    }
   }
 };
 

@@ -9,6 +9,9 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
+// Shared memory that comes before any parked rounds.
+inline constexpr int kExchangeBytes = 1280;
+
 struct HeldPlan {
   int strand_dimension = 0;
   long_index_t strands = 1;  // along that dimension, which is also the step within each
@@ -18,10 +21,15 @@ struct HeldPlan {
   int members = 1;  // in one block and round
   int block = 0;
   int cluster = 1;
-  int rounds = 1;          // all but the last are read twice
+  int rounds = 1;
+  int parked_rounds = 0;   // wait in shared memory; the others but the last are read twice
   long_index_t parts = 1;  // blocks whose statistics meet in scratch memory, between launches
   long_index_t tiles = 1;
   bool aligned = false;  // contiguous rows needn't look for their aligned vectors
+
+  // In Regime::kRaggedColumns.
+  int tile_rows = 0;
+  std::uint32_t origin = 0;
 
   constexpr long_index_t BlocksPerTile() const { return parts * cluster; }
   constexpr long_index_t Members() const { return BlocksPerTile() * rounds * members; }
@@ -38,12 +46,15 @@ class HeldPlanner {
         tuning_(tuning),
         element_bytes_(footprint.ElementBytes()),
         largest_block_(Waves(tuning.largest_block_size, holding_.max_threads)),
-        block_(Waves(tuning.block_size, largest_block_)),
-        solo_block_(math::max(Waves(tuning.solo_block_size, largest_block_), block_)),
+        block_(Waves(tuning.block_size * (is_contiguous(regime) ? 1 : 2), largest_block_)),
+        solo_block_(math::max(
+            Waves(tuning.solo_block_size * (is_contiguous(regime) ? 1 : 2), largest_block_),
+            block_)),
         largest_cluster_(
             math::max(math::min(tuning.largest_cluster_size, device.max_cluster_size), 1)) {}
 
   constexpr HeldPlan Plan() const {
+    if (regime_ == Regime::kRaggedColumns) return RaggedColumns();
     const int dimension = StrandDimension();
     long_index_t others = 1;
     for (int i = 0; i < geometry_.rank; ++i) others *= i == dimension ? 1 : Units(i);
@@ -65,7 +76,7 @@ class HeldPlanner {
     }
     plan.strand_dimension = dimension;
     plan.strands = plan.Members() / others;
-    plan.block = math::integer_least_multiple(plan.groups * plan.members, device_.wave_size);
+    plan.block = BlockOf(plan);
     plan.tiles = math::integer_divide_ceil(Groups(), plan.groups);
     plan.aligned =
         geometry_.aligned_segments && (plan.members < kMinWaveSize || geometry_.aligned_lines);
@@ -76,6 +87,10 @@ class HeldPlanner {
   // Whole waves, from one up to `most` threads.
   constexpr int Waves(int threads, int most) const {
     return math::max(math::min(threads, most) / device_.wave_size, 1) * device_.wave_size;
+  }
+
+  constexpr int BlockOf(const HeldPlan& plan) const {
+    return math::integer_least_multiple(plan.groups * plan.members, device_.wave_size);
   }
 
   constexpr long_index_t Groups() const { return geometry_.rows / holding_.across; }
@@ -104,6 +119,16 @@ class HeldPlanner {
     return best;
   }
 
+  // As many as leave room for all the blocks that the registers allow.
+  constexpr int ParkableRounds() const {
+    constexpr int kResidentThreads = kMaxBlockSize;
+    constexpr int kOverheadBytes = 16 * 1024;
+    const int bytes =
+        math::min(device_.shared_bytes_per_multiprocessor, device_.shared_bytes_per_block);
+    return math::min((bytes - kOverheadBytes) / (kResidentThreads * holding_.bytes),
+                     tuning_.rounds - 1, tuning_.parking);
+  }
+
   // Spreads `needed` members, in multiples of `unit` a block, over a block, a cluster, rounds and
   // launches: the first of these that is enough.
   constexpr HeldPlan Spread(long_index_t needed, int unit, int groups) const {
@@ -115,11 +140,18 @@ class HeldPlanner {
     if (blocks_of(solo_block_) > 1) {
       plan.cluster = static_cast<int>(math::min(blocks_of(block_), largest_cluster_));
     }
-    const long_index_t rounds = math::integer_divide_ceil(blocks_of(largest_block_), plan.cluster);
-    const bool fills_device =
-        math::integer_divide_ceil(Groups(), groups) * plan.cluster >= device_.multiprocessors;
-    if (rounds == 1 || (is_contiguous(regime_) && rounds <= tuning_.rounds && fills_device)) {
+    const int largest = plan.cluster > 1
+                            ? math::max(Waves(largest_block_ / 2, largest_block_), solo_block_)
+                            : largest_block_;
+    long_index_t rounds = math::integer_divide_ceil(blocks_of(largest), plan.cluster);
+    const bool has_rounds =
+        regime_ == Regime::kRows && geometry_.rows * plan.cluster >= device_.multiprocessors;
+    // Parking lets a multiprocessor hold more blocks, so that some load while others compute.
+    if (has_rounds && ParkableRounds() > 0 && blocks_of(solo_block_) > plan.cluster)
+      rounds = math::max(rounds, 2);
+    if (rounds == 1 || (has_rounds && rounds <= tuning_.rounds)) {
       plan.rounds = static_cast<int>(rounds);
+      plan.parked_rounds = math::min(plan.rounds - 1, ParkableRounds());
     } else {
       plan.cluster = 1;
       plan.parts = blocks_of(block_);
@@ -134,6 +166,8 @@ class HeldPlanner {
     // With two slots for edges, it takes a vector's worth of lanes to cover them.
     if (holding_.along > 1 && !geometry_.aligned_segments)
       needed = math::max(needed, holding_.along);
+    // One lane alone would write half a sector at a time.
+    needed = math::max(needed, math::min(geometry_.length / holding_.along, 2));
     // A small problem is over sooner if each thread holds less.
     const long_index_t spare = long_index_t{device_.multiprocessors} * block_ / geometry_.rows;
     const int most = regime_ == Regime::kShortRows ? device_.wave_size : block_;
@@ -149,23 +183,46 @@ class HeldPlanner {
     return plan;
   }
 
+  // The sides of a tile waste more where they cut through cache lines.
+  constexpr int TileBytes() const {
+    const auto on_half_lines = [&](long_index_t elements) {
+      return elements * element_bytes_ % (kLineBytes / 2) == 0;
+    };
+    return tuning_.column_bytes *
+           (on_half_lines(geometry_.origin) && on_half_lines(geometry_.step) ? 1 : tuning_.wide);
+  }
+
   // After `inner_members` threads, the next work on the next row.
   constexpr HeldPlan AcrossRows(long_index_t needed, int inner_members) const {
-    const auto spread_over = [&](int bytes) {
-      const int group_bytes = inner_members * holding_.across * element_bytes_;
-      long_index_t groups = math::max(bytes / group_bytes, 1);
-      const long_index_t neighbours = geometry_.neighbours / holding_.across;
-      if (neighbours < 2 * groups) groups = neighbours;
-      groups *= math::max(block_ / (groups * needed), 1);
-      groups = math::min(groups, Groups(), block_ / inner_members);
-      HeldPlan plan = Spread(needed, inner_members, static_cast<int>(groups));
-      plan.inner_members = inner_members;
-      return plan;
-    };
-    const auto reads_once = [](const HeldPlan& plan) { return plan.rounds * plan.parts == 1; };
-    const HeldPlan wide = spread_over(tuning_.column_bytes);
-    const HeldPlan narrow = spread_over(tuning_.narrow_column_bytes);
-    return !reads_once(wide) && reads_once(narrow) ? narrow : wide;
+    long_index_t groups =
+        math::max(TileBytes() / (inner_members * holding_.across * element_bytes_), 1);
+    const long_index_t neighbours = geometry_.neighbours / holding_.across;
+    if (neighbours < 2 * groups) groups = neighbours;
+    groups *= math::max(block_ / (groups * needed), 1);
+    groups = math::min(groups, Groups(), block_ / inner_members);
+    HeldPlan plan = Spread(needed, inner_members, static_cast<int>(groups));
+    plan.inner_members = inner_members;
+    return plan;
+  }
+
+  constexpr HeldPlan RaggedColumns() const {
+    const int width = holding_.across;
+    const long_index_t period = width / math::gcd(geometry_.step, width);
+    const long_index_t needed = math::integer_least_multiple(Strands(0), period);
+    const long_index_t most =
+        math::min(math::max(TileBytes() / (width * element_bytes_), block_ / needed, 2), block_);
+    // The first and last groups overhang, by one vector less one row between them.
+    const long_index_t tiles =
+        math::integer_divide_ceil(geometry_.neighbours, (most - 1) * width + 1);
+    const auto rows = static_cast<int>(math::integer_divide_ceil(geometry_.neighbours, tiles));
+    HeldPlan plan = Spread(needed, 1, math::integer_divide_ceil(rows + width - 1, width));
+    plan.strands = plan.Members() / period * period;
+    plan.block = BlockOf(plan);
+    plan.tiles = geometry_.rows / geometry_.neighbours *
+                 math::integer_divide_ceil(geometry_.neighbours, rows);
+    plan.tile_rows = rows;
+    plan.origin = geometry_.origin;
+    return plan;
   }
 
   Regime regime_;

@@ -1,34 +1,31 @@
-// One strand of each input in a thread's registers, and an operation's steps over it.
+// One strand of every input in a thread's registers, and an operation's steps over it.
 #pragma once
 
 #include "wavekit/collective/pairwise.hpp"
-#include "wavekit/collective/vector_batch.hpp"
+#include "wavekit/ops/common/row_engine/held_values.hpp"
 #include "wavekit/ops/common/row_engine/operation.hpp"
-#include "wavekit/ops/common/row_engine/strand.hpp"
-#include "wavekit/platform/intrinsics.hpp"
-#include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
-// A vector has Along elements of one row, or one element of each of Across rows. Plain inputs
-// stay packed as stored, and a transform runs once, on loading.
+// A vector has Along elements of one row, or one element of each of Across rows.
 template <Operation Op, class Tensors, int Along, int Across, int Slots>
 class HeldStrand {
   static constexpr int kInputs = Op::kInputs;
   static constexpr int kWidth = Along * Across;
   using Real = Op::Real;
   using Statistic = Op::Statistic;
-
   using Reals = Vector<Real, kWidth>;
 
   template <class S>
-  using Registers =
-      StaticBuffer<AddressSpaceEnum::Vgpr, Vector<typename S::value_type, kWidth>, Slots>;
+  using Registers = HeldValues<S, kWidth, Slots>;
 
  public:
   using Rows = Array<typename Op::Row, Across>;
   using Statistics = Array<Statistic, Across>;
   using Factors = Array<typename Op::Factors, Across>;
+
+  // A mask has a bit for each row of a vector.
+  static constexpr unsigned kAllRows = (1U << Across) - 1;
 
   WAVEKIT_DEVICE static Statistics Empty() {
     Statistics statistics{};
@@ -37,13 +34,33 @@ class HeldStrand {
     return statistics;
   }
 
-  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Strand<kInputs + 1>& strand) {
-    strand_ = strand;
-    static_for<0, kInputs>{}([&](auto input) {
-      LoadOne(tensors.sources[input], registers_(input), strand.address[input], strand.step[input],
-              strand.count);
+  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Strand<kInputs + 1>& strand,
+                           unsigned mask = kAllRows) {
+    static_for<0, kInputs>{}([&](auto i) {
+      if (mask == kAllRows) {
+        inputs_(i).Load(tensors.sources[i], strand.address[i], strand.step[i], strand.count);
+      } else {
+        inputs_(i).LoadSome(tensors.sources[i], strand.address[i], strand.step[i], strand.count,
+                            mask);
+      }
     });
-    ForgetCount();
+    strand_ = strand;
+    strand_.count = forgotten(strand.count);
+  }
+
+  WAVEKIT_DEVICE void Park(int byte_offset) const {
+    static_for<0, kInputs>{}([&](auto i) {
+      inputs_[i].Park(byte_offset);
+      byte_offset += static_cast<int>(sizeof(inputs_[i])) * get_block_size();
+    });
+  }
+
+  WAVEKIT_DEVICE void Unpark(int byte_offset, const Strand<kInputs + 1>& strand) {
+    static_for<0, kInputs>{}([&](auto i) {
+      inputs_(i).Unpark(byte_offset);
+      byte_offset += static_cast<int>(sizeof(inputs_[i])) * get_block_size();
+    });
+    strand_ = strand;
   }
 
   WAVEKIT_DEVICE void Raise(const Op& op, Statistics& bases) {
@@ -51,9 +68,9 @@ class HeldStrand {
     for (int slot = 0; slot < Slots; ++slot) {
       if (slot >= strand_.count) break;
       if constexpr (Across == 1) {
-        op.Raise(bases[0], registers_[Number<0>{}][slot]);
+        op.Raise(bases[0], inputs_[Number<0>{}][slot]);
       } else {
-        const Reals values = type_convert<Real>(registers_[Number<0>{}][slot]);
+        const Reals values = type_convert<Real>(inputs_[Number<0>{}][slot]);
         WAVEKIT_UNROLL
         for (int i = 0; i < Across; ++i) op.Raise(bases[i], Vector<Real, 1>{values[i]});
       }
@@ -62,8 +79,7 @@ class HeldStrand {
   }
 
   // `bases` have been raised, and have no terms.
-  WAVEKIT_DEVICE void Add(const Op& op, const Rows& rows, const Statistics& bases,
-                          Statistics& totals) {
+  WAVEKIT_DEVICE void Add(const Op& op, const Statistics& bases, Statistics& totals) {
     // A long chain of additions would lose accuracy.
     constexpr int kRun = Slots > 16 && Across == 1 ? 8 : Slots;
     WAVEKIT_UNROLL
@@ -75,9 +91,7 @@ class HeldStrand {
         const Array<Reals, kInputs> values = Widen(slot);
         WAVEKIT_UNROLL
         for (int row = 0; row < Across; ++row) {
-          const auto term = [&](int i) {
-            return op.Term(rows[row], bases[row], Position(slot) + i, Element(values, row + i));
-          };
+          const auto term = [&](int i) { return op.Term(bases[row], Element(values, row + i)); };
           op.Add(runs[row], pairwise_sum<Along>(term, adder(op)));
         }
       }
@@ -90,8 +104,32 @@ class HeldStrand {
     Forget();
   }
 
+  // Reading the one element again is far cheaper than picking it out of the registers.
+  WAVEKIT_DEVICE void AddMarked(const Op& op, const Tensors& tensors, const Rows& rows,
+                                Statistics& totals, unsigned mask = kAllRows) const {
+    ForEachMarked(op, rows, mask, 0, [&](const auto& marking, int row, long_index_t address) {
+      marking.Mark(totals[row],
+                   type_convert<Real>(load_one(tensors.sources[Number<0>{}], address)));
+    });
+  }
+
+  // Tests beta once, since even a skipped test for each vector takes issue slots.
+  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors, const Rows& rows,
+                          const Factors& factors, unsigned mask = kAllRows) const {
+    if (Op::kHasMark || tensors.sink.beta == 0) {
+      MapTo(op, tensors.Unblended(), factors, mask);
+    } else {
+      MapTo(op, tensors.sink, factors, mask);
+    }
+    ForEachMarked(op, rows, mask, kInputs, [&](const auto& marking, int row, long_index_t address) {
+      store_one(tensors.Unblended(), address, marking.MarkedResult(factors[row]));
+    });
+  }
+
+ private:
   template <Sink S>
-  WAVEKIT_DEVICE void Map(const Op& op, const S& sink, const Factors& factors) const {
+  WAVEKIT_DEVICE void MapTo(const Op& op, const S& sink, const Factors& factors,
+                            unsigned mask) const {
     Cursor<S> cursor{sink, strand_.address[kInputs]};
     WAVEKIT_UNROLL
     for (int slot = 0; slot < Slots; ++slot, cursor.Advance(strand_.step[kInputs])) {
@@ -99,39 +137,44 @@ class HeldStrand {
       const Array<Reals, kInputs> values = Widen(slot);
       Reals results{};
       WAVEKIT_UNROLL
-      for (int i = 0; i < kWidth; ++i) {
-        results(i) = op.Map(factors[i % Across], Position(slot) + i % Along, Element(values, i));
+      for (int i = 0; i < kWidth; ++i) results(i) = op.Map(factors[i % Across], Element(values, i));
+      if (mask == kAllRows) {
+        store(cursor.access, cursor.address, results);
+        continue;
       }
-      store(cursor.access, cursor.address, results);
-    }
-  }
-
- private:
-  template <Source S>
-  WAVEKIT_DEVICE static void LoadOne(const S& source, Registers<S>& registers, long_index_t address,
-                                     long_index_t step, int count) {
-    if constexpr (S::kIsTransformed) {
-      VectorBatch<S, kWidth, Slots>{source, address, step, count}.ForEach(
-          [&](int slot, Vector<typename S::value_type, kWidth> values) {
-            registers(slot) = values;
-          });
-    } else {
-      Cursor<S> cursor{source, address};
       WAVEKIT_UNROLL
-      for (int slot = 0; slot < Slots; ++slot, cursor.Advance(step)) {
-        if (slot < count) registers(slot) = load<kWidth>(cursor.access, cursor.address);
+      for (int i = 0; i < Across; ++i) {
+        if ((mask >> i & 1) != 0) store_one(cursor.access, cursor.address + i, results[i]);
       }
     }
   }
 
-  WAVEKIT_DEVICE long_index_t Position(int slot) const {
-    return strand_.position + slot * strand_.position_step;
+  // Calls `visit(op, row, address)` for the marked elements that this strand has.
+  template <class Visit>
+  WAVEKIT_DEVICE void ForEachMarked([[maybe_unused]] const Op& op,
+                                    [[maybe_unused]] const Rows& rows,
+                                    [[maybe_unused]] unsigned mask, [[maybe_unused]] int tensor,
+                                    [[maybe_unused]] const Visit& visit) const {
+    if constexpr (Op::kHasMark) {
+      const auto step = static_cast<std::uint64_t>(strand_.position_step);
+      WAVEKIT_UNROLL
+      for (int row = 0; row < Across; ++row) {
+        const std::uint64_t distance =
+            static_cast<std::uint64_t>(rows[row].marked) - strand_.position;
+        if ((mask >> row & 1) == 0 || distance >= strand_.count * step) continue;
+        const std::uint64_t slot = distance / step;
+        const std::uint64_t within = distance - slot * step;
+        if (within >= Along) continue;
+        visit(op, row,
+              strand_.address[tensor] + static_cast<int>(slot) * strand_.step[tensor] +
+                  static_cast<int>(within) + row);
+      }
+    }
   }
 
   WAVEKIT_DEVICE Array<Reals, kInputs> Widen(int slot) const {
     Array<Reals, kInputs> values{};
-    static_for<0, kInputs>{}(
-        [&](auto input) { values[input] = type_convert<Real>(registers_[input][slot]); });
+    static_for<0, kInputs>{}([&](auto i) { values[i] = type_convert<Real>(inputs_[i][slot]); });
     return values;
   }
 
@@ -142,30 +185,13 @@ class HeldStrand {
     return inputs;
   }
 
-  // Keeps the compiler from holding on to a test for each slot from one pass to the next.
-  WAVEKIT_DEVICE void ForgetCount() {
-    auto count = static_cast<std::uint32_t>(strand_.count);
-    platform::forget_value(count);
-    strand_.count = static_cast<int>(count);
-  }
-
-  // Nor to widened copies of the values.
   WAVEKIT_DEVICE void Forget() {
-    ForgetCount();
-    static_for<0, kInputs>{}([&](auto input) {
-      using Held = std::remove_cvref_t<decltype(registers_[input][0])>;
-      if constexpr (Held::kIsPacked && sizeof(typename Held::Word) == 4) {
-        WAVEKIT_UNROLL
-        for (int slot = 0; slot < Slots; ++slot) {
-          WAVEKIT_UNROLL
-          for (auto& word : registers_(input)(slot).words) platform::forget_value(word);
-        }
-      }
-    });
+    strand_.count = forgotten(strand_.count);
+    static_for<0, kInputs>{}([&](auto i) { inputs_(i).Forget(); });
   }
 
   Strand<kInputs + 1> strand_{};
-  Tensors::template PerSource<Registers> registers_;
+  Tensors::template PerSource<Registers> inputs_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

@@ -14,22 +14,27 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 // The kernels' tensors are numbered: kInputs sources, the sink, and then kRowTensors of the
 // operation's own that have one element a row.
 template <class Op>
-concept Operation = requires(const Op& op, typename Op::Statistic statistic, typename Op::Row row,
-                             typename Op::Factors factors, long_index_t position,
-                             Array<typename Op::Real, Op::kInputs> inputs) {
-  // What it knows of a row before reading it.
-  row = op.Begin(Offsets<Op::kInputs + 1 + Op::kRowTensors>{});
-  // A thread starts from Empty, shows Raise the first input of all its elements, and only then
-  // Adds their Terms. So terms can be relative to a maximum.
-  statistic = Op::Empty();
-  op.Raise(statistic, Vector<typename Op::Real, 1>{});
-  op.Add(statistic, op.Term(row, statistic, position, inputs));
-  op.Merge(statistic, statistic);
-  // With the whole row's statistic. One thread Reports.
-  op.Report(row, statistic);
-  factors = op.Finish(row, statistic);
-  inputs[0] = op.Map(factors, position, inputs);
-};
+concept Operation =
+    requires(const Op& op, typename Op::Statistic statistic, typename Op::Row row,
+             typename Op::Factors factors, Array<typename Op::Real, Op::kInputs> inputs,
+             Offsets<Op::kInputs + 1 + Op::kRowTensors> offsets) {
+      // What it knows of a row before reading it.
+      row = op.Begin(offsets);
+      // A thread starts from Empty, shows Raise the first input of all its elements, and only then
+      // Adds their Terms. So terms can be relative to a maximum.
+      statistic = Op::Empty();
+      op.Raise(statistic, Vector<typename Op::Real, 1>{});
+      op.Add(statistic, op.Term(statistic, inputs));
+      op.Merge(statistic, statistic);
+      // With the whole row's statistic. One thread Reports.
+      op.Report(row, statistic, offsets);
+      factors = op.Finish(row, statistic);
+      inputs[0] = op.Map(factors, inputs);
+      // With kHasMark, the element at position `row.marked` is special, if there is one. Mark gets
+      // its first input, and MarkedResult replaces its result. Such an operation has one axis and
+      // no beta.
+      Op::kHasMark;
+    };
 
 template <class Op>
 inline constexpr int kTensorCount = Op::kInputs + 1 + Op::kRowTensors;
@@ -37,6 +42,7 @@ inline constexpr int kTensorCount = Op::kInputs + 1 + Op::kRowTensors;
 // For an operation that needs nothing of a row but its elements.
 struct PlainRows {
   static constexpr int kRowTensors = 0;
+  static constexpr bool kHasMark = false;
   struct Row {};
 
   template <int K>
@@ -44,8 +50,9 @@ struct PlainRows {
     return {};
   }
 
-  template <class Statistic>
-  WAVEKIT_DEVICE void Report(Row /*row*/, const Statistic& /*statistic*/) const {}
+  template <class Statistic, int K>
+  WAVEKIT_DEVICE void Report(Row /*row*/, const Statistic& /*statistic*/,
+                             const Offsets<K>& /*offsets*/) const {}
 };
 
 // An operation's Merge and Add as operators for the collectives.
@@ -83,6 +90,8 @@ struct Operands {
   using PerSource = Tuple<Each<Ins>...>;
 
   static constexpr int kInputs = sizeof...(Ins);
+  static constexpr bool kIsPlain =
+      Out::kIsDirect && ((Ins::kIsDirect && !Ins::kIsTransformed) && ...);
   // Elements that every tensor can move at once.
   static constexpr int kWidth = math::min(kVectorWidth<Out>, kVectorWidth<Ins>...);
   static constexpr int kHeldBytes = (0 + ... + static_cast<int>(sizeof(typename Ins::value_type)));

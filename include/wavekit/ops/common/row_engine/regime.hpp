@@ -9,12 +9,13 @@
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
 enum class Regime {
-  kShortRows,  // a few lanes a row, with a vector or two each
-  kRows,       // lanes, a block or a cluster hold a row as vectors
-  kSegments,   // the same for rows of several dimensions, in aligned segments
-  kColumns,    // each vector has one element from each of several rows
-  kScalars,    // any strides
-  kStaged,     // a range at any alignment goes through shared memory
+  kShortRows,      // a few lanes a row, with a vector or two each
+  kRows,           // lanes, a block or a cluster hold a row as vectors
+  kSegments,       // the same for rows of several dimensions, in aligned segments
+  kColumns,        // each vector has one element from each of several rows
+  kRaggedColumns,  // the same at any alignment
+  kScalars,        // any strides
+  kStaged,         // a range at any alignment goes through shared memory
 };
 
 WAVEKIT_HOST_DEVICE constexpr bool is_contiguous(Regime regime) {
@@ -28,12 +29,15 @@ struct Holding {
   int along;
   int across;
   int slots;
+  int bytes;
   int max_threads;  // a block, for that to fit
 };
 
 // What planning needs to know of a call's types.
 struct Footprint {
-  static constexpr int kHeldBytesPerThread = 128;
+  static constexpr int kRegistersPerThread = 32;
+  static constexpr int kHeldBytesPerThread = 4 * kRegistersPerThread;
+  static constexpr int kMostRowsPerThread = 4;
   static constexpr int kHeldElementsPerThread = 64;
   static constexpr int kShortRowSlots = 2;
 
@@ -42,36 +46,48 @@ struct Footprint {
   int held_bytes;  // an element, over all inputs
   int real_bytes;
   int statistic_bytes;
+  bool one_axis;
+  bool is_plain;                   // vectors may be read that reach over a row's neighbours
   long_index_t static_length = 0;  // of the last axis
+  int staged_bytes = held_bytes + real_bytes;  // an element, with its result
 
   constexpr int ElementBytes() const { return kVectorBytes / width; }
 
   constexpr Holding HoldingOf(Regime regime) const {
     const int elements = math::min(kHeldBytesPerThread / math::next_power_of_two(held_bytes),
                                    kHeldElementsPerThread);
-    const int slots = math::max(elements / width, 1);
-    const int threads = real_bytes > 4 ? kMaxBlockSize / 2 : kMaxBlockSize;
-    if (regime == Regime::kShortRows) return {width, 1, math::min(slots, kShortRowSlots), threads};
-    if (regime == Regime::kRows || regime == Regime::kSegments) return {width, 1, slots, threads};
-    // A scalar takes a whole register.
-    if (regime == Regime::kScalars) return {1, 1, math::min(elements, 32 / inputs), threads};
-    const int across = math::min(width, 4);
-    return {1, across, elements / across, statistic_bytes > 8 ? kMaxBlockSize / 2 : threads};
+    Holding holding{1, 1, 0, 0, real_bytes > 4 ? kMaxBlockSize / 2 : kMaxBlockSize};
+    if (regime == Regime::kScalars) {
+      holding.slots = math::min(elements, kRegistersPerThread / inputs);
+    } else if (regime == Regime::kColumns || regime == Regime::kRaggedColumns) {
+      holding.across = math::min(width, kMostRowsPerThread);
+      holding.slots = elements / holding.across;
+      if (statistic_bytes > 8) holding.max_threads = kMaxBlockSize / 2;
+    } else {
+      holding.along = width;
+      holding.slots = math::max(elements / width, 1);
+      if (regime == Regime::kShortRows) holding.slots = math::min(holding.slots, kShortRowSlots);
+    }
+    holding.bytes = holding.along * holding.across * holding.slots * held_bytes;
+    return holding;
   }
 };
 
 template <class Op, class Tensors>
-inline constexpr Footprint kFootprintOf = {Tensors::kWidth, Op::kInputs, Tensors::kHeldBytes,
+inline constexpr Footprint kFootprintOf = {Tensors::kWidth,
+                                           Op::kInputs,
+                                           Tensors::kHeldBytes,
                                            sizeof(typename Op::Real),
-                                           sizeof(typename Op::Statistic)};
+                                           sizeof(typename Op::Statistic),
+                                           Op::kHasMark,
+                                           Tensors::kIsPlain};
 
 // The most that a staged tile may need for the rows that can't be parted.
 inline constexpr int kMaxStagedBytes = 48 * 1024;
 inline constexpr int kMaxStagedLength = 2048;
 
 constexpr bool fits_staged(const Footprint& footprint, long_index_t length, long_index_t rows) {
-  return length <= kMaxStagedLength &&
-         rows * length * (footprint.held_bytes + footprint.real_bytes) <= kMaxStagedBytes;
+  return length <= kMaxStagedLength && rows * length * footprint.staged_bytes <= kMaxStagedBytes;
 }
 
 // Whether a staged tile is whole slabs, and not a piece of each step along the rows.
@@ -101,34 +117,46 @@ constexpr Regime best_regime(const Geometry& geometry, const Footprint& footprin
                               : Regime::kSegments;
   }
   if (geometry.contiguous && geometry.rank == 1) {
-    const bool is_short = geometry.length * bytes <= tuning.staged_row_bytes;
+    const bool is_short = geometry.length * footprint.held_bytes <= tuning.staged_row_bytes;
     if (slabs && (is_short || !geometry.same_phase)) return Regime::kStaged;
     return geometry.same_phase ? vector_regime(geometry.length, footprint, tuning)
                                : Regime::kScalars;
   }
-  if (slabs && (!geometry.aligned_columns || geometry.slab_rows * bytes < kCoalescedBytes)) {
-    return Regime::kStaged;
-  }
+  const Holding columns = footprint.HoldingOf(Regime::kColumns);
+  const bool whole_lines =
+      geometry.aligned_columns && geometry.slab_rows * bytes >= kCoalescedBytes;
+  if (slabs && !whole_lines) return Regime::kStaged;
   // Registers would have too few bytes in flight.
-  const int few = tuning.staged_column_length / (geometry.aligned_columns ? 2 : 1);
-  if (geometry.contiguous_columns && geometry.length <= few &&
-      geometry.neighbours >= kMaxWaveSize &&
+  const bool few =
+      geometry.aligned_columns
+          ? geometry.length * columns.across * footprint.held_bytes <= tuning.tiny_column_bytes
+          : geometry.length * footprint.held_bytes <= tuning.staged_column_bytes;
+  if (few && geometry.contiguous_columns && geometry.neighbours >= kMaxWaveSize &&
       fits_staged(footprint, geometry.length, kMaxWaveSize)) {
     return Regime::kStaged;
   }
-  return geometry.aligned_columns ? Regime::kColumns : Regime::kScalars;
+  if (geometry.aligned_columns) return Regime::kColumns;
+  const bool ragged =
+      geometry.ragged_columns && footprint.is_plain &&
+      geometry.neighbours >= tuning.ragged_neighbours &&
+      geometry.length * geometry.neighbours >= kMinWaveSize * columns.slots * columns.across;
+  return ragged ? Regime::kRaggedColumns : Regime::kScalars;
 }
 
 // A static length has the kernel for packed rows of that length, and the one for any strides.
 constexpr bool is_compiled(Regime regime, const Footprint& footprint, const Tuning& tuning) {
   const long_index_t length = footprint.static_length;
+  if (regime == Regime::kSegments && footprint.one_axis) return false;
+  if (regime == Regime::kRaggedColumns && !footprint.is_plain) return false;
   if (length == 0 || regime == Regime::kScalars) return true;
+  Footprint widest = footprint;
+  widest.staged_bytes = footprint.held_bytes + footprint.real_bytes;
   const Geometry packed{.length = length,
                         .contiguous = true,
                         .same_phase = true,
                         .aligned_segments = length % footprint.width == 0,
                         .slab_rows = 1};
-  return regime == best_regime(packed, footprint, tuning);
+  return regime == best_regime(packed, widest, tuning);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

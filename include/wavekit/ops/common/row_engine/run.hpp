@@ -60,28 +60,41 @@ void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
 
 template <Regime Kind, class Op, class Tensors, int K>
 void run_held(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>& problem,
-              const HeldPlan& plan, bool early) {
+              const HeldPlan& plan) {
   using Kernel = HeldKernel<Op, Tensors, Kind>;
   const typename Kernel::Walk walk{problem, plan, Kernel::kHolding};
   const auto run_pass = [&](const Pass<typename Op::Statistic>& pass, long_index_t blocks) {
-    launch_blocks(ctx, Kernel{},
-                  {blocks, plan.block, Kernel::Team::SharedBytes(plan), plan.cluster,
-                   early || pass.stage == Stage::kMap},
-                  op, tensors, pass, walk);
+    launch_blocks(
+        ctx, Kernel{},
+        {blocks, plan.block, Kernel::Team::SharedBytes(plan, Kernel::kHolding), plan.cluster, true},
+        op, tensors, pass, walk);
   };
-  if constexpr (!Kernel::kIsShort) {
+  if constexpr (Kernel::kHasParts) {
     if (plan.parts > 1) return run_in_parts<Kernel>(ctx, op, plan, tensors.writes, run_pass);
   }
   run_pass({}, plan.tiles * plan.cluster);
 }
 
+// The shared memory that a staged result needs: none where it can replace the first input.
+template <class Op, class Tensors>
+int staged_result_bytes(const Tensors& tensors, const Geometry& geometry) {
+  using First = std::remove_cvref_t<decltype(tensors.sources[Number<0>{}])>;
+  const bool lines_up = geometry.same_phase && kVectorWidth<First> == Tensors::kWidth &&
+                        kVectorWidth<typename Tensors::Output> == Tensors::kWidth;
+  const auto bytes_as = [&]<class Result>(std::type_identity<Result>) {
+    const bool replaces = lines_up && std::is_same_v<Result, typename First::value_type>;
+    return replaces || !tensors.writes ? 0 : static_cast<int>(sizeof(Result));
+  };
+  return StagedKernel<Op, Tensors>::kRoundsEarly && tensors.sink.beta == 0
+             ? bytes_as(std::type_identity<typename Tensors::Output::stored_type>{})
+             : bytes_as(std::type_identity<typename Op::Real>{});
+}
+
 template <class Op, class Tensors, int K>
 void run_staged(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>& problem,
-                const Geometry& geometry, const StagedPlan& plan, bool early) {
+                const Geometry& geometry, const StagedPlan& plan) {
   using Kernel = StagedKernel<Op, Tensors>;
-  using Output = Tensors::Output;
-  using First = std::remove_cvref_t<decltype(tensors.sources[Number<0>{}])>;
-  typename Kernel::Tile::Path walk{problem, geometry, plan};
+  typename Kernel::Tile::Walk walk{problem, geometry, plan};
   int bytes = 0;
   const auto place = [&](int tensor, int width, int staged_bytes) {
     walk.shared_offsets[tensor] = bytes;
@@ -91,18 +104,10 @@ void run_staged(Context& ctx, const Op& op, const Tensors& tensors, const RowPro
     using S = std::remove_cvref_t<decltype(tensors.sources[i])>;
     place(i, kVectorWidth<S>, sizeof(typename S::value_type));
   });
-  // Where they line up, results replace the first input.
-  const bool rounds_early = Kernel::RoundsEarly(tensors);
-  const bool same_type =
-      rounds_early ? std::is_same_v<typename First::value_type, typename Output::stored_type>
-                   : std::is_same_v<typename First::value_type, typename Op::Real>;
-  const bool lines_up = geometry.same_phase && kVectorWidth<First> == Tensors::kWidth &&
-                        kVectorWidth<Output> == Tensors::kWidth;
-  if (tensors.writes && !(same_type && lines_up)) {
-    place(Op::kInputs, kVectorWidth<Output>,
-          rounds_early ? sizeof(typename Output::stored_type) : sizeof(typename Op::Real));
+  if (const int result_bytes = staged_result_bytes<Op>(tensors, geometry); result_bytes > 0) {
+    place(Op::kInputs, kVectorWidth<typename Tensors::Output>, result_bytes);
   }
-  launch_blocks(ctx, Kernel{}, {walk.tiles, plan.block, bytes, 1, early}, op, tensors, walk);
+  launch_blocks(ctx, Kernel{}, {walk.tiles, plan.block, bytes, 1, true}, op, tensors, walk);
 }
 
 // The kernels that a call instantiates. `tuning` must choose no others: any will do without a
@@ -131,15 +136,17 @@ void run(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>
   origins[Op::kInputs] = tensors.sink.Origin();
   const Geometry geometry =
       survey(problem, origins, kFootprint.width, kFootprint.HoldingOf(Regime::kColumns).across);
-  const Plan plan = make_plan(geometry, kFootprint, ctx.Device(), tuning);
+  Footprint footprint = kFootprint;
+  footprint.staged_bytes = footprint.held_bytes + staged_result_bytes<Op>(tensors, geometry);
+  const Plan plan = make_plan(geometry, footprint, ctx.Device(), tuning);
   static_for<0, static_cast<int>(Regime::kStaged) + 1>{}([&](auto i) {
     constexpr auto kRegime = static_cast<Regime>(decltype(i)::value);
     if constexpr (Compiled::template Has<Op, Tensors>(kRegime)) {
       if (plan.regime != kRegime) return;
       if constexpr (kRegime == Regime::kStaged) {
-        run_staged(ctx, op, tensors, problem, geometry, plan.staged, tuning.early);
+        run_staged(ctx, op, tensors, problem, geometry, plan.staged);
       } else {
-        run_held<kRegime>(ctx, op, tensors, problem, plan.held, tuning.early);
+        run_held<kRegime>(ctx, op, tensors, problem, plan.held);
       }
     }
   });

@@ -10,8 +10,10 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 struct Seat {
   long_index_t tile;
   long_index_t tile_block;
-  int group;   // within the tile
-  int member;  // within the block
+  int group;      // within the tile
+  int member;     // within the block
+  int first_row;  // of its vectors, within the tile
+  int tile_rows;  // only where that isn't all the rows of its vectors
   bool in_tile;
   bool has_rows;  // false too in the groups that a last tile has no rows for
 };
@@ -31,6 +33,7 @@ class Seating {
         inner_members_(plan.inner_members),
         groups_(plan.groups),
         members_(plan.members),
+        across_(holding.across),
         last_tile_(plan.tiles - 1),
         last_groups_(
             static_cast<int>(problem.RowCount() / holding.across - last_tile_ * plan.groups)),
@@ -45,16 +48,17 @@ class Seating {
   WAVEKIT_DEVICE long_index_t BlocksPerTile() const { return blocks_per_tile_.Divisor(); }
 
   template <Regime Kind>
-  WAVEKIT_DEVICE Seat SeatIn(long_index_t block) const {
-    Seat seat{block, 0, 0, 0, true, false};
+  WAVEKIT_DEVICE Seat SeatIn(long_index_t block, int thread) const {
+    Seat seat{block, 0, 0, 0, 0, 0, true, false};
     if (Kind != Regime::kShortRows && BlocksPerTile() > 1) {
       seat.tile = blocks_per_tile_.Divide(block);
       seat.tile_block = block - seat.tile * BlocksPerTile();
     }
-    const int thread = get_thread_local_1d_id();
+
     const int line = inner_members_.Divide(thread);
     const int outer = is_contiguous(Kind) ? 0 : groups_.Divide(line);
     seat.group = line - outer * Groups();
+    seat.first_row = seat.group * across_;
     seat.member = thread + (outer - line) * inner_members_.Divisor();
     seat.in_tile = is_contiguous(Kind) ? seat.group < Groups() : seat.member < members_;
     seat.has_rows = seat.in_tile && (seat.tile != last_tile_ || seat.group < last_groups_);
@@ -75,15 +79,17 @@ class Seating {
  protected:
   WAVEKIT_DEVICE const FastDivisor32& InnerMembers() const { return inner_members_; }
 
+  OffsetMap<K> group_map_;
+
  private:
   FastDivisor blocks_per_tile_;
   FastDivisor32 inner_members_;
   FastDivisor32 groups_;
   int members_;
+  int across_;
   long_index_t last_tile_;
   int last_groups_;
   Offsets<K> next_row_;
-  OffsetMap<K> group_map_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

@@ -1,86 +1,110 @@
 // All that one thread holds of its rows in one round.
 #pragma once
 
+#include <type_traits>
+
 #include "wavekit/ops/common/row_engine/contiguous_walk.hpp"
 #include "wavekit/ops/common/row_engine/held_strand.hpp"
-#include "wavekit/ops/common/row_engine/strided_walk.hpp"
+#include "wavekit/ops/common/row_engine/ragged_walk.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
 template <Operation Op, class Tensors, Regime Kind>
 class StridedShare {
   static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
-  using Held = HeldStrand<Op, Tensors, kHolding.along, kHolding.across, kHolding.slots>;
+  static constexpr bool kIsRagged = Kind == Regime::kRaggedColumns;
 
  public:
-  using Walk = StridedWalk<Op::kInputs + 1, kTensorCount<Op>>;
+  using Held = HeldStrand<Op, Tensors, kHolding.along, kHolding.across, kHolding.slots>;
+  using Walk =
+      std::conditional_t<kIsRagged, RaggedWalk<Op::kInputs + 1, kTensorCount<Op>, kHolding.across>,
+                         StridedWalk<Op::kInputs + 1, kTensorCount<Op>>>;
 
-  WAVEKIT_DEVICE static int Rounds(const Walk& /*walk*/) { return 1; }
-
-  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Walk& walk, const Seat& seat,
-                           const Offsets<kTensorCount<Op>>& row, int /*round*/) {
-    held_.Load(tensors, walk.StrandOf(seat, row));
+  // Which rows of the seat's vectors are the tile's.
+  WAVEKIT_DEVICE static unsigned RowMask([[maybe_unused]] const Seat& seat) {
+    if constexpr (kIsRagged) {
+      const int end = math::max(math::min(seat.tile_rows - seat.first_row, kHolding.across), 0);
+      return ((1U << end) - 1) & (Held::kAllRows << math::max(-seat.first_row, 0));
+    } else {
+      return Held::kAllRows;
+    }
   }
 
-  WAVEKIT_DEVICE Held::Statistics Gather(const Op& op, const Held::Rows& rows) {
+  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Walk& walk, const Seat& seat,
+                           int /*round*/) {
+    const auto strand = walk.StrandOf(seat, walk.RowOffsets(seat));
+    mask_ = RowMask(seat);
+    if constexpr (kIsRagged) {
+      held_.Load(tensors, strand, walk.Overhangs(strand) ? mask_ : Held::kAllRows);
+    } else {
+      held_.Load(tensors, strand);
+    }
+  }
+
+  WAVEKIT_DEVICE Held::Statistics Gather(const Op& op, const Tensors& tensors,
+                                         const Held::Rows& rows) {
     typename Held::Statistics bases = Held::Empty();
     held_.Raise(op, bases);
     typename Held::Statistics totals = bases;
-    held_.Add(op, rows, bases, totals);
+    held_.Add(op, bases, totals);
+    held_.AddMarked(op, tensors, rows, totals, mask_);
     return totals;
   }
 
-  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors,
+  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors, const Held::Rows& rows,
                           const Held::Factors& factors) const {
-    // Tested once, since even a skipped test for each vector takes issue slots.
-    if (tensors.sink.beta == 0) {
-      held_.Map(op, tensors.Unblended(), factors);
-    } else {
-      held_.Map(op, tensors.sink, factors);
-    }
+    held_.Map(op, tensors, rows, factors, mask_);
   }
 
  private:
   Held held_;
+  unsigned mask_ = 0;
 };
 
 template <Operation Op, class Tensors, Regime Kind>
 class ContiguousShare {
   static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
-  static constexpr bool kIsShort = Kind == Regime::kShortRows;
-  using Held = HeldStrand<Op, Tensors, kHolding.along, 1, kHolding.slots>;
 
  public:
+  using Held = HeldStrand<Op, Tensors, kHolding.along, 1, kHolding.slots>;
   using Walk = ContiguousWalk<Op::kInputs + 1, kTensorCount<Op>>;
 
-  WAVEKIT_DEVICE static int Rounds(const Walk& walk) { return kIsShort ? 1 : walk.Rounds(); }
+  WAVEKIT_DEVICE static unsigned RowMask(const Seat& /*seat*/) { return Held::kAllRows; }
 
-  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Walk& walk, const Seat& seat,
-                           const Offsets<kTensorCount<Op>>& row, int round) {
-    const auto strands =
-        walk.template StrandsOf<kHolding.along, kIsShort>(tensors.sink, seat, row, round);
-    vectors_.Load(tensors, strands.vectors);
+  // With `again`, the round has been gathered, and may have been parked.
+  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Walk& walk, const Seat& seat, int round,
+                           bool again = false) {
+    const auto strands = walk.template StrandsOf<kHolding.along, Kind == Regime::kShortRows>(
+        tensors.sink, seat, round);
+    if (again && walk.IsParked(round)) {
+      vectors_.Unpark(walk.ParkingOffset(round), strands.vectors);
+    } else {
+      vectors_.Load(tensors, strands.vectors);
+    }
     edges_.Load(tensors, strands.edges);
   }
 
-  WAVEKIT_DEVICE Held::Statistics Gather(const Op& op, const Held::Rows& rows) {
+  WAVEKIT_DEVICE void Park(const Walk& walk, int round) const {
+    if (walk.IsParked(round)) vectors_.Park(walk.ParkingOffset(round));
+  }
+
+  WAVEKIT_DEVICE Held::Statistics Gather(const Op& op, const Tensors& tensors,
+                                         const Held::Rows& rows) {
     typename Held::Statistics bases = Held::Empty();
     vectors_.Raise(op, bases);
     edges_.Raise(op, bases);
     typename Held::Statistics totals = bases;
-    vectors_.Add(op, rows, bases, totals);
-    edges_.Add(op, rows, bases, totals);
+    vectors_.Add(op, bases, totals);
+    edges_.Add(op, bases, totals);
+    vectors_.AddMarked(op, tensors, rows, totals);
+    edges_.AddMarked(op, tensors, rows, totals);
     return totals;
   }
 
-  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors,
+  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors, const Held::Rows& rows,
                           const Held::Factors& factors) const {
-    if (tensors.sink.beta == 0) {
-      vectors_.Map(op, tensors.Unblended(), factors);
-    } else {
-      vectors_.Map(op, tensors.sink, factors);
-    }
-    edges_.Map(op, tensors.sink, factors);
+    vectors_.Map(op, tensors, rows, factors);
+    edges_.Map(op, tensors, rows, factors);
   }
 
  private:

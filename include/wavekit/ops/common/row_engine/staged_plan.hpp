@@ -19,6 +19,8 @@ struct StagedPlan {
 
 inline constexpr int kBanks = 32;
 inline constexpr int kMaxStagedBlock = 512;
+// A lane holds a row of up to this length in registers.
+inline constexpr int kTinyLength = 8;
 
 constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& footprint,
                                  const DeviceProperties& device, const Tuning& tuning) {
@@ -33,7 +35,8 @@ constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& foot
 
   int lanes = integer_divide_ceil(row_bytes, lane_bytes);
   // Rows whose size is a multiple of many banks conflict whatever their spacing.
-  if (contiguous) lanes = math::max(lanes, math::min(bank_bytes / 8, length / 4));
+  if (contiguous && length > kTinyLength)
+    lanes = math::max(lanes, math::min(bank_bytes / 16, length / 8));
   plan.lanes = math::min(math::next_power_of_two(lanes), kMinWaveSize);
 
   const int block = math::integer_least_multiple(
@@ -43,8 +46,8 @@ constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& foot
       math::min(lane_bytes * plan.lanes / row_bytes,
                 geometry.rows / (long_index_t{teams} * device.multiprocessors));
   const long_index_t run = plan.slabs ? geometry.slabs : geometry.neighbours;
-  const long_index_t most = math::min(
-      math::max(turns, 1) * teams, kMaxStagedBytes / (row_bytes + length * footprint.real_bytes));
+  const long_index_t most =
+      math::min(math::max(turns, 1) * teams, kMaxStagedBytes / (length * footprint.staged_bytes));
   const long_index_t tiles = integer_divide_ceil(run, math::max(most / unit_rows, 1));
   plan.units = static_cast<int>(integer_divide_ceil(run, tiles));
 

@@ -1,12 +1,22 @@
 // The vectors of a row that one thread holds, and a way to step through them.
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 #include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/platform/intrinsics.hpp"
 #include "wavekit/tensor/memory.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+// The same number, but the optimiser can't reuse what it has worked out from it: that saves
+// registers.
+WAVEKIT_DEVICE int forgotten(int number) {
+  auto word = static_cast<std::uint32_t>(number);
+  platform::forget_value(word);
+  return static_cast<int>(word);
+}
 
 // `count` evenly spaced vectors. Positions are within the row, if that has one dimension.
 template <int Tensors>

@@ -34,8 +34,12 @@ class StridedWalk : public Seating<K> {
     member_count_ = members.Count();
   }
 
+  WAVEKIT_DEVICE long_index_t MemberOf(const Seat& seat) const {
+    return seat.tile_block * this->Members() + seat.member;
+  }
+
   WAVEKIT_DEVICE Strand<Tensors> StrandOf(const Seat& seat, const Offsets<K>& row) const {
-    const long_index_t member = seat.tile_block * this->Members() + seat.member;
+    const long_index_t member = MemberOf(seat);
     const Offsets<Tensors + 1> within = member_map_(member);
     Strand<Tensors> strand{{}, step_, within[Tensors], strands_, 0};
     WAVEKIT_UNROLL

@@ -15,11 +15,12 @@ struct NeighbourTeam {
 
   struct Exchange {
     BlockScratch<Statistic> block;
-    Statistic cluster;
+    ClusterScratch<Statistic> cluster;
   };
+  static_assert(sizeof(Exchange) <= kExchangeBytes);
 
-  static constexpr int SharedBytes(const HeldPlan& /*plan*/) {
-    return WholeBlocks ? sizeof(Exchange) : 0;
+  static constexpr int SharedBytes(const HeldPlan& plan, const Holding& holding) {
+    return WholeBlocks ? kExchangeBytes + plan.parked_rounds * plan.block * holding.bytes : 0;
   }
 
   WAVEKIT_DEVICE static void Merge(const Op& op, const Seat& /*seat*/, int members, int /*groups*/,
@@ -40,57 +41,68 @@ struct NeighbourTeam {
 };
 
 // A row's members are any threads of a cluster, and meet in a table in shared memory. It has a
-// column for each row, and lines for the block's totals, the cluster's, and each member.
+// column for each row, and lines for the block's totals, the cluster's, and each member or block.
 template <Operation Op, int Across>
 struct TableTeam {
   using Statistic = Op::Statistic;
 
   static constexpr int kBlockLine = 0;
   static constexpr int kClusterLine = 1;
-  static constexpr int kFirstMemberLine = 2;
+  static constexpr int kFirstEntryLine = 2;
 
   // An odd pitch spreads a column over the banks.
-  WAVEKIT_HOST_DEVICE static constexpr auto Table(int members, int groups) {
+  WAVEKIT_HOST_DEVICE static constexpr auto Table(int entries, int groups) {
     const int columns = groups * Across;
-    return make_naive_tensor_descriptor(make_tuple(kFirstMemberLine + members, columns),
+    return make_naive_tensor_descriptor(make_tuple(kFirstEntryLine + entries, columns),
                                         make_tuple(columns | 1, Number<1>{}));
   }
 
-  static constexpr int SharedBytes(const HeldPlan& plan) {
-    if (plan.members == 1 && plan.cluster == 1) return 0;
-    return static_cast<int>(Table(plan.members, plan.groups).GetElementSpaceSize() *
-                            sizeof(Statistic));
+  static constexpr int SharedBytes(const HeldPlan& plan, const Holding& /*holding*/) {
+    const int entries = math::max(plan.members, plan.cluster);
+    if (entries == 1) return 0;
+    return static_cast<int>(Table(entries, plan.groups).GetElementSpaceSize() * sizeof(Statistic));
   }
 
   WAVEKIT_DEVICE static void Merge(const Op& op, const Seat& seat, int members, int groups,
                                    Array<Statistic, Across>& statistics) {
     const int blocks = get_cluster_size();
+    const int columns = groups * Across;
     if (members == 1 && blocks == 1) return;
-    const auto table = Table(members, groups);
-    const auto cell = [&](int line, int column) {
+    const auto table = Table(math::max(members, blocks), groups);
+    const auto line = [&](int index) {
       return shared_memory<Statistic>() +
-             static_cast<int>(table.CalculateOffset(make_multi_index(line, column)));
+             static_cast<int>(table.CalculateOffset(make_multi_index(index, 0)));
+    };
+    // Neighbouring groups get neighbouring columns.
+    const auto column_of = [&](int i) {
+      const auto row = static_cast<unsigned>(seat.first_row + i);
+      return static_cast<int>(math::min(row % Across * groups + row / Across, columns - 1U));
     };
     WAVEKIT_UNROLL
-    for (int row = 0; row < Across; ++row) {
-      if (seat.in_tile)
-        *cell(kFirstMemberLine + seat.member, row * groups + seat.group) = statistics[row];
+    for (int i = 0; i < Across; ++i) {
+      if (seat.in_tile && seat.first_row + i >= 0)
+        line(kFirstEntryLine + seat.member)[column_of(i)] = statistics[i];
     }
     block_sync_lds();
-    Fold(op, groups * Across, members, cell(kBlockLine, 0),
-         [&](int member, int column) { return *cell(kFirstMemberLine + member, column); });
+    Fold(op, columns, members, line, kBlockLine);
     if (blocks > 1) {
       cluster_arrive_shared();
       cluster_wait();
-      Fold(op, groups * Across, blocks, cell(kClusterLine, 0),
-           [&](int rank, int column) { return *cluster_shared(cell(kBlockLine, column), rank); });
+      // Whole lines at a time: scattered reads from other blocks are many times slower.
+      WAVEKIT_NO_UNROLL
+      for (int at = get_thread_local_1d_id(); at < blocks * columns; at += get_block_size()) {
+        const int rank = at / columns;
+        const int column = at - rank * columns;
+        line(kFirstEntryLine + rank)[column] = cluster_shared(line(kBlockLine), rank)[column];
+      }
       cluster_arrive_shared();
+      block_sync_lds();
+      Fold(op, columns, blocks, line, kClusterLine);
     }
     block_sync_lds();
     WAVEKIT_UNROLL
-    for (int row = 0; row < Across; ++row) {
-      statistics[row] = *cell(blocks > 1 ? kClusterLine : kBlockLine, row * groups + seat.group);
-    }
+    for (int i = 0; i < Across; ++i)
+      statistics[i] = line(blocks > 1 ? kClusterLine : kBlockLine)[column_of(i)];
   }
 
   // Other blocks may still be reading this one's totals.
@@ -98,9 +110,9 @@ struct TableTeam {
 
  private:
   // Merges the entries of each column, with as many lanes a column as the block can spare.
-  template <class Read>
-  WAVEKIT_DEVICE static void Fold(const Op& op, int columns, int entries, Statistic* totals,
-                                  const Read& read) {
+  template <class Line>
+  WAVEKIT_DEVICE static void Fold(const Op& op, int columns, int entries, const Line& line,
+                                  int totals) {
     const int spare = platform::bit_width(get_block_size()) - platform::bit_width(columns - 1) - 1;
     const int log_lanes = math::max(
         math::min(spare, platform::bit_width(entries - 1), platform::bit_width(kWaveSize - 1)), 0);
@@ -112,11 +124,11 @@ struct TableTeam {
       Statistic total = Op::Empty();
       WAVEKIT_NO_UNROLL
       for (int entry = lane; entry < entries && column < columns; entry += lanes) {
-        op.Merge(total, read(entry, column));
+        op.Merge(total, line(kFirstEntryLine + entry)[column]);
       }
       WAVEKIT_NO_UNROLL
       for (int mask = 1; mask < lanes; mask *= 2) op.Merge(total, wave_shuffle_xor(total, mask));
-      if (lane == 0 && column < columns) totals[column] = total;
+      if (lane == 0 && column < columns) line(totals)[column] = total;
     }
   }
 };

@@ -7,9 +7,11 @@ namespace wavekit::inline WAVEKIT_ABI {
 
 // Derive from it and replace some fields. Every choice gives right results.
 struct SoftmaxPolicy {
-  static constexpr int kBlockSize = 256;
-  // A row that needs more threads than this is spread over a cluster, where there are any.
-  static constexpr int kSoloBlockSize = 512;
+  // For contiguous rows. Other layouts take twice as many threads.
+  static constexpr int kBlockSize = 128;
+  // A row that needs more threads than this goes on in a cluster, and then in shared memory.
+  static constexpr int kSoloBlockSize = 256;
+  // Halved in a cluster.
   static constexpr int kLargestBlockSize = 1024;
   static constexpr int kLargestClusterSize = 16;
   // How many times over a row may fill its threads before it is split between launches.
@@ -17,13 +19,14 @@ struct SoftmaxPolicy {
   // Rows up to this long go to a few lanes that hold little each.
   static constexpr int kShortRowBytes = 256;
   // Unaligned rows up to this long go through shared memory, with this much for each lane.
-  static constexpr int kStagedRowBytes = 1024;
+  static constexpr int kStagedRowBytes = 240;
   static constexpr int kStagedLaneBytes = 128;
-  // So do rows of up to this many elements along an axis that isn't innermost.
-  static constexpr int kStagedColumnLength = 8;
-  // The width of a tile of longer such rows, and what it narrows to if they then fit on chip.
+  // So do unaligned rows along an axis that isn't innermost, and aligned ones of which a thread
+  // would hold no more than kTinyColumnBytes.
+  static constexpr int kStagedColumnBytes = 64;
+  static constexpr int kTinyColumnBytes = 24;
+  // The width of a tile of longer such rows. It is doubled where they don't start on cache lines.
   static constexpr int kColumnBytes = 128;
-  static constexpr int kNarrowColumnBytes = 64;
 };
 
 namespace detail::row_engine {
@@ -37,18 +40,21 @@ struct Tuning {
   int short_row_bytes;
   int staged_row_bytes;
   int staged_lane_bytes;
-  int staged_column_length;
+  int staged_column_bytes;
+  int tiny_column_bytes;
   int column_bytes;
-  int narrow_column_bytes;
-  bool early = true;  // TUNE
+
+  int ragged_neighbours = 5;
+  int parking = 1;
+  int wide = 2;  // TUNE
 };
 
 template <class Policy>
 inline constexpr Tuning kTuningOf = {
-    Policy::kBlockSize,          Policy::kSoloBlockSize,    Policy::kLargestBlockSize,
-    Policy::kLargestClusterSize, Policy::kRounds,           Policy::kShortRowBytes,
-    Policy::kStagedRowBytes,     Policy::kStagedLaneBytes,  Policy::kStagedColumnLength,
-    Policy::kColumnBytes,        Policy::kNarrowColumnBytes};
+    Policy::kBlockSize,          Policy::kSoloBlockSize,   Policy::kLargestBlockSize,
+    Policy::kLargestClusterSize, Policy::kRounds,          Policy::kShortRowBytes,
+    Policy::kStagedRowBytes,     Policy::kStagedLaneBytes, Policy::kStagedColumnBytes,
+    Policy::kTinyColumnBytes,    Policy::kColumnBytes};
 
 }  // namespace detail::row_engine
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,0 +1,153 @@
+// An operation's steps over rows that lie in shared memory, element by element.
+#pragma once
+
+#include "wavekit/collective/pairwise.hpp"
+#include "wavekit/collective/shuffle.hpp"
+#include "wavekit/ops/common/row_engine/operation.hpp"
+#include "wavekit/ops/common/row_engine/strand.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+// One lane's elements of a row: `count` of them from `at` on, at positions `lanes` apart.
+struct StagedElements {
+  int at;
+  int step;
+  int count;
+  int lane;
+  int log_lanes;
+};
+
+template <class S>
+using StagedInput = S::value_type*;
+
+template <Operation Op, class Tensors, class Result>
+struct StagedRows {
+  using Real = Op::Real;
+  using Statistic = Op::Statistic;
+  using Inputs = Array<Real, Op::kInputs>;
+  using RowOffsets = Offsets<kTensorCount<Op>>;
+
+  // Elements that a lane reads before it uses them.
+  static constexpr int kBatch = 4;
+
+  // The whole wave calls it together. A row that doesn't exist has no elements.
+  WAVEKIT_DEVICE void Transform(const RowOffsets& offsets, const StagedElements& own) const {
+    const typename Op::Row row = op.Begin(offsets);
+    Statistic base = Op::Empty();
+    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch, int /*at*/) {
+      Raise(base, batch);
+    });
+    Statistic total = base;
+    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch, int /*at*/) {
+      op.Add(total, pairwise_sum<Count>([&](int i) { return op.Term(base, batch[i]); }, adder(op)));
+    });
+    AddMarked(row, own, total);
+    WAVEKIT_NO_UNROLL
+    for (int mask = 1; mask < 1 << own.log_lanes; mask *= 2)
+      op.Merge(total, wave_shuffle_xor(total, mask));
+    if (own.count > 0 && own.lane == 0) op.Report(row, total, offsets);
+    if (!writes) return;
+    const typename Op::Factors factors = op.Finish(row, total);
+    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch, int at) {
+      Write(factors, batch, at, own.step, Count);
+    });
+    WriteMarked(row, own, factors);
+  }
+
+  // For a lane that has a whole row, of more than Most / 2 elements or just one.
+  template <int Most>
+  WAVEKIT_DEVICE void TransformTiny(const RowOffsets& offsets, const StagedElements& own) const {
+    const typename Op::Row row = op.Begin(offsets);
+    const int count = Most > 2 ? math::max(own.count, Most / 2 + 1) : math::max(own.count, 1);
+    Array<Inputs, Most> batch{};
+    WAVEKIT_UNROLL
+    for (int i = 0; i < Most; ++i) batch[i] = Read(own.at + math::min(i, count - 1) * own.step);
+    Statistic base = Op::Empty();
+    Raise(base, batch);
+    Statistic total = base;
+    WAVEKIT_UNROLL
+    for (int i = 0; i < Most; ++i) {
+      if (i < count) op.Add(total, op.Term(base, batch[i]));
+    }
+    AddMarked(row, own, total);
+    op.Report(row, total, offsets);
+    if (!writes) return;
+    const typename Op::Factors factors = op.Finish(row, total);
+    Write(factors, batch, own.at, own.step, count);
+    WriteMarked(row, own, factors);
+  }
+
+  const Op& op;
+  Tensors::template PerSource<StagedInput> inputs;
+  Result* results;
+  bool writes;
+
+ private:
+  WAVEKIT_DEVICE Inputs Read(int at) const {
+    Inputs values{};
+    static_for<0, Op::kInputs>{}([&](auto i) { values[i] = type_convert<Real>(inputs[i][at]); });
+    return values;
+  }
+
+  template <index_t Count>
+  WAVEKIT_DEVICE void Raise(Statistic& base, const Array<Inputs, Count>& batch) const {
+    Vector<Real, Count> values{};
+    WAVEKIT_UNROLL
+    for (int i = 0; i < Count; ++i) values(i) = batch[i][0];
+    op.Raise(base, values);
+  }
+
+  template <index_t Count>
+  WAVEKIT_DEVICE void Write(const Op::Factors& factors, const Array<Inputs, Count>& batch, int at,
+                            int step, int count) const {
+    WAVEKIT_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (i < count) results[at + i * step] = type_convert<Result>(op.Map(factors, batch[i]));
+    }
+  }
+
+  // Calls `visit(inputs, at)` for single elements, until the rest make whole batches for it.
+  template <class Visit>
+  WAVEKIT_DEVICE void ForEachBatch(const StagedElements& own, const Visit& visit) const {
+    const auto visit_range = [&]<index_t Count>(Number<Count>, int from, int to) {
+      WAVEKIT_NO_UNROLL
+      for (int at = from; at < to; at += Count * own.step) {
+        Array<Inputs, Count> batch{};
+        WAVEKIT_UNROLL
+        for (int i = 0; i < Count; ++i) batch[i] = Read(at + i * own.step);
+        visit(batch, at);
+      }
+    };
+    const int batches = own.at + (own.count & (kBatch - 1)) * own.step;
+    visit_range(Number<1>{}, own.at, batches);
+    visit_range(Number<kBatch>{}, batches, own.at + own.count * own.step);
+  }
+
+  // Where the marked element is, or -1 if this lane doesn't have it.
+  WAVEKIT_DEVICE static int FindMarked(const Op::Row& row, const StagedElements& own) {
+    const std::uint64_t distance = static_cast<std::uint64_t>(row.marked) - own.lane;
+    const std::uint64_t index = distance >> own.log_lanes;
+    const bool found =
+        index << own.log_lanes == distance && index < static_cast<std::uint64_t>(own.count);
+    return found ? own.at + static_cast<int>(index) * own.step : -1;
+  }
+
+  WAVEKIT_DEVICE void AddMarked([[maybe_unused]] const Op::Row& row,
+                                [[maybe_unused]] const StagedElements& own,
+                                [[maybe_unused]] Statistic& total) const {
+    if constexpr (Op::kHasMark) {
+      if (const int at = FindMarked(row, own); at >= 0) op.Mark(total, Read(at)[0]);
+    }
+  }
+
+  WAVEKIT_DEVICE void WriteMarked([[maybe_unused]] const Op::Row& row,
+                                  [[maybe_unused]] const StagedElements& own,
+                                  [[maybe_unused]] const Op::Factors& factors) const {
+    if constexpr (Op::kHasMark) {
+      if (const int at = FindMarked(row, own); at >= 0)
+        results[at] = type_convert<Result>(op.MarkedResult(factors));
+    }
+  }
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine
