@@ -15,13 +15,18 @@ namespace detail {
 template <class T, int N>
 using Registers = StaticBuffer<AddressSpaceEnum::Vgpr, T, N>;
 
+// Field by field, because a choice between two addresses would put both in memory.
+template <class Key>
+WAVEKIT_DEVICE Candidate<Key> either(bool first, const Candidate<Key>& a, const Candidate<Key>& b) {
+  return {first ? a.key : b.key, first ? a.position : b.position};
+}
+
 template <class T>
 WAVEKIT_DEVICE T better_or_worse(const T& mine, const T& other, bool better) {
   if constexpr (std::is_integral_v<T>) {
     return better ? math::max(mine, other) : math::min(mine, other);
   } else {
-    const bool take = other.Beats(mine) == better;
-    return {take ? other.key : mine.key, take ? other.position : mine.position};
+    return either(other.Beats(mine) == better, other, mine);
   }
 }
 
@@ -29,8 +34,14 @@ template <class T, int N>
 WAVEKIT_DEVICE void order_pair(Registers<T, N>& items, int first, int second) {
   const T a = items[first];
   const T b = items[second];
-  items(first) = better_or_worse(a, b, true);
-  items(second) = better_or_worse(b, a, false);
+  if constexpr (std::is_integral_v<T>) {
+    items(first) = math::max(a, b);
+    items(second) = math::min(a, b);
+  } else {
+    const bool swaps = b.Beats(a);
+    items(first) = either(swaps, b, a);
+    items(second) = either(swaps, a, b);
+  }
 }
 
 struct Network {
@@ -82,12 +93,13 @@ WAVEKIT_DEVICE void thread_sort(detail::Registers<T, N>& items) {
   });
 }
 
-// Leaves the better half of two sorted lists in the first, sorted. N is a power of two.
-template <class T, int N>
+// Leaves the N best of two sorted lists in the first, sorted. N is a power of two, and M at most N.
+template <class T, int N, int M>
 WAVEKIT_DEVICE void thread_merge_best(detail::Registers<T, N>& best,
-                                      const detail::Registers<T, N>& others) {
+                                      const detail::Registers<T, M>& others) {
   WAVEKIT_UNROLL
-  for (int i = 0; i < N; ++i) best(i) = detail::better_or_worse(best[i], others[N - 1 - i], true);
+  for (int i = N - M; i < N; ++i)
+    best(i) = detail::better_or_worse(best[i], others[N - 1 - i], true);
   WAVEKIT_UNROLL
   for (int gap = N / 2; gap > 0; gap /= 2) {
     WAVEKIT_UNROLL

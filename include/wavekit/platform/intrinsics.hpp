@@ -85,6 +85,19 @@ WAVEKIT_DEVICE std::uint32_t canonical_bits(float x) {
 #endif
 }
 
+// Within 1 ulp, for zero and for numbers whose reciprocal is normal.
+WAVEKIT_DEVICE float fast_reciprocal(float x) {
+#if defined(__CUDA_ARCH__)
+  float y;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return y;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __builtin_amdgcn_rcpf(x);
+#else
+  return 1 / x;
+#endif
+}
+
 // The greater of two floats, or the one that is a number.
 WAVEKIT_DEVICE float max_number(float a, float b) {
 #if defined(WAVEKIT_DEVICE_PASS)

@@ -40,8 +40,8 @@ void check_variant(std::int64_t length, std::int64_t k, const TopkTuning& tuning
 }
 
 TEST(TopkRegime, Lanes) {
-  for (const int length : {8, 35, 300}) {
-    for (const int k : {2, 7})
+  for (const int length : {16, 35, 300}) {
+    for (const int k : {2, 7, 13})
       check_variant(length, k, {.regime = Regime::kLanes, .block_size = k - 1});
   }
 }

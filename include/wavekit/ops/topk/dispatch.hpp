@@ -132,6 +132,7 @@ void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& ro
   if constexpr (Kernels.lanes) {
     if (plan.regime == TopkRegime::kLanes) {
       if (rows.k <= 2) return launch_lanes_topk<2>(ctx, plan, rows, winners);
+      if (rows.k <= 8) return launch_lanes_topk<8>(ctx, plan, rows, winners);
       return launch_lanes_topk<kLanesTopkK>(ctx, plan, rows, winners);
     }
   }

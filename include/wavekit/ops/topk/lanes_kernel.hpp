@@ -115,9 +115,10 @@ struct LanesTopkKernel {
     WAVEKIT_NO_UNROLL
     for (int position = part * kKeyGroup - lead; position < length; position += step) {
       const auto group = load_from(position);
-      static_for<0, kKeyGroup, Kept>{}([&](auto first) {
-        Registers<typename Compact::Item, Kept> items;
-        static_for<0, Kept>{}([&](auto i) {
+      constexpr int kTaken = math::min(Kept, kKeyGroup);
+      static_for<0, kKeyGroup, kTaken>{}([&](auto first) {
+        Registers<typename Compact::Item, kTaken> items;
+        static_for<0, kTaken>{}([&](auto i) {
           items(i) = group.Has(first + i)
                          ? Compact::Pack(group.keys[first + i], position + first + i)
                          : Compact::Absent();

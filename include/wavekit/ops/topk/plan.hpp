@@ -10,7 +10,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 inline constexpr int kTinyTopkLength = 32;
 inline constexpr int kLanesTopkLength = 4096;
-inline constexpr int kLanesTopkK = 8;
+inline constexpr int kLanesTopkK = 16;
 inline constexpr int kFewKeysPerLane = 8;
 inline constexpr int kManyKeysPerLane = 32;
 inline constexpr int kBlockTopkFixedBytes = 2304;

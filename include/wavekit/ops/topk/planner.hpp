@@ -44,18 +44,21 @@ class TopkPlanner {
   constexpr long_index_t PerWinner() const { return shape_.length / shape_.k; }
   constexpr int ShortestRun() const { return shape_.Width() * kRunVectorsPerLane; }
 
-  // Whether there are rows for this many thirds of the multiprocessors, or they soon end anyway.
-  constexpr bool BlocksKeepUp(int thirds, long_index_t short_row_bytes) const {
-    return 3 * shape_.rows >= thirds * device_.multiprocessors || RowBytes() <= short_row_bytes;
+  // Whether there are rows for this share of the multiprocessors, or they soon end anyway.
+  constexpr bool BlocksKeepUp(int percent, long_index_t short_row_bytes) const {
+    return 100 * shape_.rows >= percent * device_.multiprocessors || RowBytes() <= short_row_bytes;
   }
 
   // Networks cost the same for each element, where a wave's search costs most for each row.
   constexpr bool SuitsLanes() const {
-    const bool cheap = shape_.k <= 2 || shape_.key_bits < 32;
+    const int per_element =
+        (shape_.k <= 2 ? 2 : (shape_.k <= 8 ? 8 : 16)) * (shape_.key_bits < 32 ? 1 : 4);
+    if (!shape_.contiguous) {
+      return shape_.length * per_element <= 32768 || shape_.rows >= 128 * device_.multiprocessors;
+    }
     const bool fills = shape_.rows >= 32 * device_.multiprocessors;
-    if (!shape_.contiguous)
-      return shape_.length <= 1024 || shape_.rows >= 128 * device_.multiprocessors;
-    return shape_.length <= 64 || (fills && shape_.length <= (cheap ? 2048 : 256));
+    return fills ? shape_.length * per_element <= (shape_.key_bits < 32 ? 8192 : 4096)
+                 : shape_.length <= 32;
   }
 
   // Merging lanes costs as much as a group, so a lane takes several unless the device would idle.
@@ -75,15 +78,15 @@ class TopkPlanner {
       case TopkRegime::kLanes:
         return SuitsLanes();
       case TopkRegime::kOwnSummary:
-        return runs_per_winner >= (shape_.k < 256 ? 3 : 8) && BlocksKeepUp(3, 96 << 10) &&
+        return runs_per_winner >= (shape_.k < 256 ? 3 : 8) && BlocksKeepUp(45, 96 << 10) &&
                RowBytes() <= 2 << 20;
       case TopkRegime::kStoredSummary:
         return !shape_.contiguous || runs_per_winner >= 8 ||
-               (runs_per_winner >= 3 && !BlocksKeepUp(1, 96 << 10));
+               (runs_per_winner >= 3 && !BlocksKeepUp(33, 96 << 10));
       case TopkRegime::kSample:
-        return PerWinner() >= 4 && shape_.length >= 4096 && BlocksKeepUp(1, 1 << 20);
+        return PerWinner() >= 4 && shape_.length >= 4096 && BlocksKeepUp(33, 1 << 20);
       case TopkRegime::kWholeRow:
-        return BlocksKeepUp(1, 256 << 10);
+        return BlocksKeepUp(33, 256 << 10);
       default:
         return true;
     }

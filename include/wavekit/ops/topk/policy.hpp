@@ -22,7 +22,7 @@ enum class TopkRegime {
 // plan.
 struct TopkPolicy {
   static constexpr TopkRegime kRegime = TopkRegime::kAutomatic;
-  static constexpr int kBlockSize = 0;  // threads that search a row
+  static constexpr int kBlockSize = 0;  // threads that share a row
   static constexpr int kRunLength = 0;  // elements that one key of a summary or sample stands for
   static constexpr int kListCapacity = 0;     // candidates in shared memory
   static constexpr int kTopLevelKeys = 8192;  // a longer level of a summary gets another above it

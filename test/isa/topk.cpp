@@ -1,0 +1,19 @@
+// Every top-k kernel, for the checks on AMD's machine code.
+#include "wavekit/topk.hpp"
+
+#include <cstdint>
+
+#include "wavekit/softmax_topk.hpp"
+
+namespace wk = wavekit;
+
+template <class T>
+using View = wk::TensorView<T, wk::Layout>;
+
+void instantiate(wk::Context& ctx, const View<float>& floats, const View<wk::bhalf_t>& halves,
+                 const View<std::int64_t>& indices) {
+  wk::topk(ctx, floats, floats, indices);
+  wk::softmax_topk(ctx, halves, halves, indices);
+  wk::topk_backward(ctx, floats, indices, floats);
+  wk::softmax_topk_backward(ctx, halves, indices, halves, halves);
+}
