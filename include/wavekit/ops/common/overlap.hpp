@@ -3,27 +3,12 @@
 
 #include <cstdint>
 
+#include "wavekit/descriptor/lengths.hpp"
 #include "wavekit/ops/common/tensor_info.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 constexpr long_index_t magnitude(long_index_t stride) { return stride < 0 ? -stride : stride; }
-
-// True if each axis steps over everything that the axes with smaller strides reach.
-inline bool has_nested_strides(const Layout& layout) {
-  for (int axis = 0; axis < layout.rank; ++axis) {
-    if (layout.lengths[axis] == 1) continue;
-    const long_index_t stride = magnitude(layout.strides[axis]);
-    long_index_t inner_reach = 0;
-    for (int other = 0; other < layout.rank; ++other) {
-      if (other == axis || layout.lengths[other] == 1) continue;
-      const long_index_t other_stride = magnitude(layout.strides[other]);
-      if (other_stride <= stride) inner_reach += (layout.lengths[other] - 1) * other_stride;
-    }
-    if (stride <= inner_reach) return false;
-  }
-  return true;
-}
 
 struct ByteRange {
   long_index_t begin;
@@ -81,7 +66,7 @@ inline void require_no_self_overlap(const char* operation, const TensorInfo& out
   if (!output.maps_one_to_one) {
     fail(operation, output.name, " may overlap itself: its descriptor can repeat an element");
   }
-  if (!has_nested_strides(output.memory)) {
+  if (!strides_nest(output.memory.rank, output.memory.lengths, output.memory.strides)) {
     fail(operation, output.name, " may overlap itself: lengths ", shape_text(output.memory),
          ", strides ", list_text(output.memory.strides, output.memory.rank));
   }
