@@ -82,6 +82,25 @@ TEST(Context, KeepsAGraphsScratchWhenALaterCallNeedsMore) {
   EXPECT_EQ(allocator.live.size(), 2U);
 }
 
+TEST(Context, ReleasesItsScratchOnRequest) {
+  TrackingAllocator allocator;
+  const wk::OwnedStream stream;
+  wk::Context ctx{stream.Get(), {.allocator = &allocator}};
+  const GuardedTensor<int> value{ctx, {{1}}, {0}};
+  for (int call = 0; call < 2; ++call) {
+    add_two_through_scratch(ctx, value.Data(), 64);
+    ctx.ReleaseScratch();
+    EXPECT_TRUE(allocator.live.empty());
+    EXPECT_EQ(ctx.ScratchBytes(), 0U);
+  }
+  EXPECT_EQ(value.Get()[0], 4);
+
+  wk::Context plain{stream.Get()};
+  plain.ReserveScratch(64);
+  EXPECT_THROW((wk::Graph{plain, [&] { plain.ReleaseScratch(); }}), wk::Error);
+  EXPECT_EQ(plain.ScratchBytes(), 64U);
+}
+
 TEST(Context, MayOutliveItsStream) {
   TrackingAllocator allocator;
   {

@@ -8,7 +8,7 @@ namespace wavekit::inline WAVEKIT_ABI {
 
 // Where a Context gets its scratch memory. Both calls are in stream order: memory may be used by
 // work queued on `stream` after Allocate, and is still in use by work queued before Deallocate.
-// The stream is never one that is being captured.
+// The stream is never one that is being captured, unless you call ReleaseScratch during a capture.
 class Allocator {
  public:
   Allocator() = default;

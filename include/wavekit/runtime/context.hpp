@@ -52,6 +52,10 @@ class Context {
   void ReserveScratch(std::size_t bytes) { BorrowScratch(bytes); }
   detail::Scratch BorrowScratch(std::size_t bytes) { return scratch_.Borrow(bytes, stream_); }
 
+  // Gives the scratch memory back, in stream order. That ends the life of the graphs captured so
+  // far, unless the Allocator keeps their memory for them, as a framework's does.
+  void ReleaseScratch() { scratch_.ReleaseAll(stream_); }
+
   // Readies a kernel for this kind of launch, the first time.
   void PrepareKernel(const void* entry, const platform::Launch& launch) {
     const Prepared wanted{entry, launch.cluster > 1, launch.early_start};

@@ -81,6 +81,16 @@ class ScratchPool {
     return {blocks_.back().memory, stream, capturing ? nullptr : last_use_.Get()};
   }
 
+  void ReleaseAll(StreamHandle stream) {
+    if (blocks_.empty()) return;
+    const OnDevice on_device{device_};
+    if (allocator_ == nullptr && platform::is_capturing(stream)) {
+      fail("ReleaseScratch", "the stream is being captured, and its graph may need the memory");
+    }
+    for (const Block& block : blocks_) Release(block, stream);
+    blocks_.clear();
+  }
+
  private:
   struct Block {
     void* memory;
