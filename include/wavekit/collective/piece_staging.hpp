@@ -45,18 +45,19 @@ template <Source S>
 WAVEKIT_DEVICE void stage_pieces(const S& source, const AddressRange& span,
                                  const PieceLayout& layout, long_index_t address, int pieces,
                                  int length, typename S::value_type* staged) {
-  constexpr int kWidth = kVectorWidth<S>;
   const int count = 1 << layout.worker_bits;
   const Workers workers{get_thread_local_1d_id() & (count - 1), count};
   WAVEKIT_NO_UNROLL
   for (int piece = get_thread_local_1d_id() >> layout.worker_bits; piece < pieces;
        piece += get_block_size() >> layout.worker_bits) {
     const long_index_t start = address + piece * layout.stride;
+    auto* const to = staged + piece * layout.pitch;
     // Whole vectors spare the wait for single elements at the ends.
-    const bool widens = span.HoldsVectors<S>(start, length);
-    const int lead = widens ? staging_offset(source, start) : 0;
-    stage_in(source, start - lead, widens ? (lead + length + kWidth - 1) & -kWidth : length,
-             staged + (piece * layout.pitch - lead), workers);
+    if (span.HoldsVectors<S>(start, length)) {
+      stage_vectors(source, start, -staging_offset(source, start), length, to, workers);
+    } else {
+      stage_in(source, start, length, to, workers);
+    }
   }
 }
 

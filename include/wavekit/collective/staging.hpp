@@ -27,24 +27,24 @@ constexpr long_index_t staging_bytes(long_index_t length, int vector_width, int 
   return math::integer_least_multiple((length + vector_width - 1) * staged_bytes, kVectorBytes);
 }
 
-// Stages decoded values. They may be read after finish_staging().
+// Stages the aligned vectors that start from position `first` up to, but not including, `end`.
 template <Source S>
-WAVEKIT_DEVICE void stage_in(const S& source, long_index_t address, int length,
-                             typename S::value_type* staged, Workers workers) {
+WAVEKIT_DEVICE void stage_vectors(const S& source, long_index_t address, int first, int end,
+                                  typename S::value_type* staged, Workers workers) {
   constexpr int kWidth = kVectorWidth<S>;
   using Values = Vector<typename S::value_type, kWidth>;
-  const RowSplit<kWidth, int> split{source, address, length};
   const int step = workers.count * kWidth;
-  const int end = split.VectorPosition(split.vector_count);
   if constexpr (platform::kHasAsyncCopy && S::kIsDirect && !S::kIsTransformed) {
+    int at = first + workers.id * kWidth;
+    const auto* from = source.Data() + address + at;
     WAVEKIT_NO_UNROLL
-    for (int at = split.VectorPosition(workers.id); at < end; at += step) {
-      platform::start_copy_to_shared(staged + at, source.Data() + address + at);
+    for (; at < end; at += step, from += step) {
+      platform::start_copy_to_shared(staged + at, from);
     }
   } else {
     constexpr int kBatch = 4;
     WAVEKIT_NO_UNROLL
-    for (int at = split.VectorPosition(workers.id); at < end; at += kBatch * step) {
+    for (int at = first + workers.id * kWidth; at < end; at += kBatch * step) {
       int count = 0;
       WAVEKIT_UNROLL
       for (int i = 0; i < kBatch; ++i) count += at + i * step < end ? 1 : 0;
@@ -54,6 +54,15 @@ WAVEKIT_DEVICE void stage_in(const S& source, long_index_t address, int length,
           });
     }
   }
+}
+
+// Stages decoded values. They may be read after finish_staging().
+template <Source S>
+WAVEKIT_DEVICE void stage_in(const S& source, long_index_t address, int length,
+                             typename S::value_type* staged, Workers workers) {
+  const RowSplit<kVectorWidth<S>, int> split{source, address, length};
+  stage_vectors(source, address, split.head, split.VectorPosition(split.vector_count), staged,
+                workers);
   WAVEKIT_NO_UNROLL
   for (int edge = workers.id; edge < split.edge_count; edge += workers.count) {
     const int at = split.EdgePosition(edge);

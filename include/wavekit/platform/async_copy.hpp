@@ -19,6 +19,12 @@ WAVEKIT_DEVICE void start_copy_to_shared(void* to, const void* from) {
 }
 
 WAVEKIT_DEVICE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+
+// The second waits for every group but the last one that the first has ended.
+WAVEKIT_DEVICE void end_group_of_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+WAVEKIT_DEVICE void wait_for_earlier_copies() {
+  asm volatile("cp.async.wait_group 1;" ::: "memory");
+}
 #else
 // The emulator follows the GPUs it imitates, so that both kinds of caller run.
 #if defined(WAVEKIT_BACKEND_EMULATOR) && WAVEKIT_EMULATE == 32
@@ -33,6 +39,8 @@ WAVEKIT_DEVICE void start_copy_to_shared(void* to, const void* from) {
 }
 
 WAVEKIT_DEVICE void wait_for_copies() {}
+WAVEKIT_DEVICE void end_group_of_copies() {}
+WAVEKIT_DEVICE void wait_for_earlier_copies() {}
 #endif
 
 }  // namespace wavekit::inline WAVEKIT_ABI::platform

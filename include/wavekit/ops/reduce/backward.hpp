@@ -56,19 +56,16 @@ struct BackwardLayouts {
 // The last stage of a gradient's own reduction.
 template <class Gradient, Source Y, Source Dy>
 struct StoreSummary {
-  WAVEKIT_DEVICE long_index_t Locate(long_index_t output) const { return output; }
-
-  WAVEKIT_DEVICE void Store(long_index_t output, const Gradient::Partial& partial) const {
+  WAVEKIT_DEVICE void operator()(long_index_t output, const Offsets<3>& addresses,
+                                 const Gradient::Partial& partial) const {
     using T = Gradient::Input;
-    const Offsets<2> addresses = outputs(output);
-    summaries[output] = gradient.Summarize(partial, type_convert<T>(load_one(y, addresses[0])),
-                                           type_convert<T>(load_one(dy, addresses[1])));
+    summaries[output] = gradient.Summarize(partial, type_convert<T>(load_one(y, addresses[1])),
+                                           type_convert<T>(load_one(dy, addresses[2])));
   }
 
   Gradient gradient;
   Y y;
   Dy dy;
-  OffsetMap<2> outputs;
   Gradient::Summary* summaries;
 };
 
@@ -84,10 +81,8 @@ void summarize_and_map(Context& ctx, const BackwardLayouts& layouts, const Reduc
   const std::size_t summaries_at = scratch_layout.Add(problem.rows.RowCount() * sizeof(Summary));
   const Scratch scratch = ctx.BorrowScratch(scratch_layout.Bytes());
   auto* const summaries = scratch.At<Summary>(summaries_at);
-  reduction.Run(
-      ctx, x, gradient,
-      StoreSummary<Gradient, Y, Dy>{gradient, y, dy, OffsetMap<2>{problem.outputs}, summaries},
-      scratch.At<typename Gradient::Partial>(partials_at));
+  reduction.Run(ctx, x, gradient, StoreSummary<Gradient, Y, Dy>{gradient, y, dy, summaries},
+                scratch.At<typename Gradient::Partial>(partials_at));
   const Layout summary_layout = layouts.Summaries();
   map_elements(ctx, make_map_problem({&layouts.dx, &layouts.x, &summary_layout}),
                EachElement{gradient}, dx, x, make_direct_source(summaries));

@@ -64,36 +64,29 @@ class Finish {
       std::conditional_t<std::is_same_v<Partial, double> && SmallFloat<Stored>, float, double>;
 
  public:
-  // `outputs` has the strides of y, then those of the indices.
-  Finish(const Last& last, const Blend& blend, const Y& y, const Indices& indices,
-         const OffsetMap<2>& outputs)
-      : last_(last),
-        blend_(blend),
-        plain_(blend.IsPlain()),
-        y_(y),
-        indices_(indices),
-        outputs_(outputs) {
+  Finish(const Last& last, const Blend& blend, const Y& y, const Indices& indices)
+      : last_(last), blend_(blend), plain_(blend.IsPlain()), y_(y), indices_(indices) {
     bool whole = true;
     if constexpr (kDivides) whole = last.Divisor() == 1 && !std::is_same_v<Value, LongSum>;
     const bool truncates = kGivesInteger && !Y::kIsTransformed;
     exact_ = plain_ ? whole || truncates : whole && truncates && blend.IsWhole();
   }
 
-  WAVEKIT_DEVICE Offsets<2> Locate(long_index_t output) const { return outputs_(output); }
-
-  WAVEKIT_DEVICE void Store(const Offsets<2>& addresses, const Partial& partial) const {
+  // The addresses are in x, y and the indices.
+  WAVEKIT_DEVICE void operator()(long_index_t /*output*/, const Offsets<3>& addresses,
+                                 const Partial& partial) const {
     if constexpr (kIsSelected) {
-      if (is_present(indices_)) indices_.Set(addresses[1], partial.position);
+      if (is_present(indices_)) indices_.Set(addresses[2], partial.position);
     }
     if constexpr (kMayBeExact) {
-      if (exact_) return StoreExactly(addresses[0], Conclude<Exact>(Held<Partial>::In(partial)));
+      if (exact_) return StoreExactly(addresses[1], Conclude<Exact>(Held<Partial>::In(partial)));
     }
     double result = Conclude<double>(Held<Partial>::In(partial));
     if (!plain_) {
       result *= blend_.alpha;
-      if (blend_.beta != 0) result += blend_.beta * load_prior<double, 1>(y_, addresses[0])[0];
+      if (blend_.beta != 0) result += blend_.beta * load_prior<double, 1>(y_, addresses[1])[0];
     }
-    store_one(y_, addresses[0], static_cast<Rounded>(result));
+    store_one(y_, addresses[1], static_cast<Rounded>(result));
   }
 
  private:
@@ -134,7 +127,6 @@ class Finish {
   bool exact_;
   Y y_;
   Indices indices_;
-  OffsetMap<2> outputs_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

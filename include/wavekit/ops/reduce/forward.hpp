@@ -52,8 +52,7 @@ void run_reduction(Context& ctx, const ReduceProblem& problem, const S& source, 
   if (problem.rows.RowCount() == 0) return;
   const Reduction<S, R, MayTile> reduction{problem, ctx.Device(), tuning};
   const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
-  const Finish<Partial, Last, Y, Indices> finish{
-      last, {options.alpha, options.beta}, y, indices, OffsetMap<2>{problem.outputs}};
+  const Finish<Partial, Last, Y, Indices> finish{last, {options.alpha, options.beta}, y, indices};
   reduction.Run(ctx, source, reducer, finish, scratch.At<Partial>());
 }
 

@@ -14,20 +14,21 @@ inline constexpr int kMergeBatch = 4;
 struct MergePlan {
   long_index_t parts;
   ThreadGrid threads;
-  long_index_t blocks;
-  int block_size;
-  int shared_bytes;
+  ReduceLaunch launch;
 };
 
 constexpr MergePlan plan_merge(long_index_t outputs, long_index_t parts, int partial_bytes,
                                const DeviceProperties& device) {
-  constexpr int kBlockSize = 256;
+  constexpr int kUsualBlockSize = 256;
   const auto lanes =
-      static_cast<int>(math::min(math::integer_divide_ceil(parts, kMergeBatch), kBlockSize));
-  const auto columns = static_cast<int>(math::min(outputs, kBlockSize / lanes));
+      static_cast<int>(math::min(math::integer_divide_ceil(parts, kMergeBatch), kMaxBlockSize));
+  const auto columns = static_cast<int>(math::min(outputs, math::max(kUsualBlockSize / lanes, 1)));
   const ThreadGrid threads{columns, lanes};
-  return {parts, threads, math::integer_divide_ceil(outputs, columns), threads.BlockSize(device),
-          threads.SharedBytes(partial_bytes)};
+  return {parts,
+          threads,
+          {.grid = math::integer_divide_ceil(outputs, columns),
+           .block = math::integer_least_multiple(columns * lanes, device.wave_size),
+           .shared_bytes = threads.SharedBytes(partial_bytes)}};
 }
 
 // Part p of output i is partials[p * results.output_count + i].
@@ -38,12 +39,11 @@ struct MergeKernel {
   WAVEKIT_DEVICE void operator()(long_index_t first_block) const {
     const int columns = plan.threads.columns.Divisor();
     const int lanes = plan.threads.lanes;
-    const int lane = plan.threads.columns.Divide(get_thread_local_1d_id());
-    const long_index_t output =
-        (first_block + get_block_1d_id() - lane) * columns + get_thread_local_1d_id();
+    const auto [column, lane] = plan.threads.PlaceOf(get_thread_local_1d_id());
+    const long_index_t output = (first_block + get_block_1d_id()) * columns + column;
     const bool active = output < results.output_count && lane < lanes;
     Partial partial = reducer.Close(reducer.template Start<1>(), 0, 0);
-    const auto place = results.finish.Locate(output);
+    const Offsets<3> addresses = results.rows(output);
     wait_for_previous_kernel();
     allow_next_kernel();
 
@@ -62,7 +62,7 @@ struct MergeKernel {
     }
     partial = shared_reduce(partial, reducer, lane, lanes,
                             shared_memory<Partial>() + get_thread_local_1d_id(), columns);
-    if (active && lane == 0) results.finish.Store(place, partial);
+    if (active && lane == 0) results.finish(output, addresses, partial);
   }
 
   const Partial* partials;

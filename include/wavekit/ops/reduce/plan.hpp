@@ -1,7 +1,7 @@
 // What the plans of the kernels have in common.
 #pragma once
 
-#include "wavekit/ops/reduce/cut.hpp"
+#include "wavekit/ops/reduce/parts.hpp"
 #include "wavekit/ops/reduce/policy.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -38,14 +38,29 @@ constexpr long_index_t count_parts(long_index_t blocks, long_index_t block_bytes
   return math::min(parts, math::integer_divide_ceil(block_bytes, least_bytes));
 }
 
-// The threads of a block as `lanes` for each of `columns` outputs. Neighbours differ in column.
-struct ThreadGrid {
-  constexpr ThreadGrid() = default;
-  constexpr ThreadGrid(int column_count, int lane_count)
-      : columns(column_count), lanes(lane_count) {}
+struct ReduceLaunch {
+  long_index_t grid = 0;
+  int block = 0;
+  int shared_bytes = 0;
+  bool early_start = true;
+};
 
-  constexpr int BlockSize(const DeviceProperties& device) const {
-    return math::integer_least_multiple(columns.Divisor() * lanes, device.wave_size);
+// The threads of a block as `lanes` for each of `columns` outputs. Neighbouring threads are the
+// `together` lanes of one column, and then those of the next column.
+struct ThreadGrid {
+  struct Place {
+    int column;
+    int lane;  // out of range for a thread that is left over
+  };
+
+  constexpr ThreadGrid() = default;
+  constexpr ThreadGrid(int column_count, int lane_count, int lanes_together = 1)
+      : columns(column_count), together(lanes_together), lanes(lane_count) {}
+
+  WAVEKIT_DEVICE Place PlaceOf(int thread) const {
+    const int group = together.Divide(thread);
+    const int round = columns.Divide(group);
+    return {group - round * columns.Divisor(), thread + (round - group) * together.Divisor()};
   }
 
   // For shared_reduce.
@@ -54,6 +69,7 @@ struct ThreadGrid {
   }
 
   FastDivisor32 columns;
+  FastDivisor32 together;
   int lanes = 1;
 };
 

@@ -10,14 +10,14 @@ namespace wavekit::inline WAVEKIT_ABI {
 struct ReducePolicy {
   static constexpr int kBlockSize = 256;
   // A row gets fewer lanes, down to kMinLanes, while each has at most this many vectors.
-  static constexpr int kVectorsPerLane = 16;
-  static constexpr int kMinLanes = 4;
+  static constexpr int kVectorsPerLane = 64;
+  static constexpr int kMinLanes = 8;
   // Shorter rows go through shared memory, unless their length suits vectors.
   static constexpr int kShortRowBytes = 256;
   // A block's shared memory: one tile of whole rows, or two of parts of rows.
-  static constexpr int kTileBytes = 48 * 1024;
+  static constexpr int kTileBytes = 56 * 1024;
   // The width of a tile of long columns.
-  static constexpr int kStripBytes = 512;
+  static constexpr int kStripBytes = 1024;
   // Rows are split until the blocks fill the device this well, in up to this many rounds.
   static constexpr int kFullPercent = 80;
   static constexpr int kMostRounds = 4;

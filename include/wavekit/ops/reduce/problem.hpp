@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wavekit/collective/piece_staging.hpp"
-#include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/common/row_problem.hpp"
 #include "wavekit/ops/common/tensor_info.hpp"
 
@@ -60,10 +59,9 @@ struct ReduceProblem {
   constexpr ReduceProblem(const Layout& x, const Layout& y, const Layout& indices, AxisSet axes,
                           RowOrder order) {
     const RowProblem<3> all = make_row_problem({&x, &y, &indices}, axes, order);
-    for (int i = 0; i < all.across.Rank(); ++i) {
-      const auto& [length, strides] = all.across[i];
-      rows.across.Append({length, {strides[0]}});
-      outputs.Append({length, {strides[1], strides[2]}});
+    outputs = all.across;
+    for (int i = 0; i < outputs.Rank(); ++i) {
+      rows.across.Append({outputs[i].length, {outputs[i].strides[0]}});
     }
     // A row's own dimensions merge whatever the outputs' strides are there.
     for (int i = 0; i < all.along.Rank(); ++i) {
@@ -71,7 +69,6 @@ struct ReduceProblem {
     }
     rows.across.Merge();
     rows.along.Merge();
-    outputs.Merge();
     if (order == RowOrder::kAny) rows.along = with_long_lines(rows.along);
     for (int axis = 0; axis < x.rank; ++axis) {
       const long_index_t reach = (x.lengths[axis] - 1) * x.strides[axis];
@@ -80,20 +77,8 @@ struct ReduceProblem {
   }
 
   RowProblem<1> rows;     // in x
-  Dimensions<2> outputs;  // in y and the indices, in the order of `rows.across`
+  Dimensions<3> outputs;  // `rows.across` in all three tensors
   AddressRange span{0, 1};
-};
-
-// Finds the elements of x, on the device.
-struct RowAddresses {
-  explicit RowAddresses(const ReduceProblem& problem)
-      : span(problem.span),
-        across(problem.rows.across),
-        along(problem.rows.RowLength() > 0 ? problem.rows.along : Dimensions<1>{}) {}
-
-  AddressRange span;
-  OffsetMap<1> across;
-  OffsetMap<1> along;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

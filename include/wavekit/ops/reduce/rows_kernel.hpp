@@ -1,10 +1,10 @@
 // A group of lanes reduces one part of one row, straight from memory.
 #pragma once
 
+#include "wavekit/collective/piece_staging.hpp"
 #include "wavekit/collective/reduce.hpp"
 #include "wavekit/collective/shared_reduce.hpp"
 #include "wavekit/collective/vector_batch.hpp"
-#include "wavekit/ops/reduce/problem.hpp"
 #include "wavekit/ops/reduce/reducer.hpp"
 #include "wavekit/ops/reduce/rows_plan.hpp"
 
@@ -23,31 +23,20 @@ struct ReduceRowsKernel {
     const long_index_t group =
         (first_block + get_block_1d_id()) * (get_block_size() >> plan.lane_bits) +
         (get_thread_local_1d_id() >> plan.lane_bits);
-    long_index_t part = 0;
-    long_index_t row = group;
-    Slice steps{0, plan.parts.steps_per_part};
-    if (group >= plan.row_count.Divisor()) {
-      part = plan.row_count.Divide(group);
-      row -= part * plan.row_count.Divisor();
-      steps = plan.parts.StepsOf(part);  // none, past the last part
-    }
-
-    const long_index_t row_address = addresses.across(row)[0];
+    const long_index_t part = group < plan.row_count.Divisor() ? 0 : plan.row_count.Divide(group);
+    const long_index_t row = group - part * plan.row_count.Divisor();
+    PartCursor cursor{plan.parts, along, results.rows(row)[0], part};
     wait_for_previous_kernel();
     allow_next_kernel();
 
     State state = reducer.template Start<kWidth>();
-    long_index_t end = 0;
-    int offset = 0;
-    WAVEKIT_NO_UNROLL
-    for (int i = 0; i < steps.count; ++i) {
-      const Slice step = plan.parts.steps[steps.first + i];
-      FoldStep(state, row_address + addresses.along(step.first)[0], step.count, offset, lane);
-      offset += step.count;
-      end = step.first + step.count;
+    while (!cursor.IsDone()) {
+      const int offset = cursor.Offset();
+      const auto [address, length] = cursor.TakeSegment();
+      FoldSegment(state, address, length, offset, lane);
     }
 
-    Partial partial = lanes_reduce(reducer.Close(state, end - offset, 1), reducer, lanes);
+    Partial partial = lanes_reduce(reducer.Close(state, cursor.First(), 1), reducer, lanes);
     if (lanes > kWaveSize) {
       const int waves = lanes / kWaveSize;
       partial = shared_reduce(partial, reducer, get_lane_id() == 0 ? lane / kWaveSize : waves,
@@ -56,12 +45,12 @@ struct ReduceRowsKernel {
     if (lane == 0 && part < plan.parts.count) results.Put(part, row, partial);
   }
 
-  // Lanes take the aligned vectors that cover the step. `at` counts from its first element.
-  WAVEKIT_DEVICE void FoldStep(State& state, long_index_t address, int length, int offset,
-                               int lane) const {
+  // Lanes take the aligned vectors that cover the segment. `at` counts from its first element.
+  WAVEKIT_DEVICE void FoldSegment(State& state, long_index_t address, int length, int offset,
+                                  int lane) const {
     const int spacing = plan.spacing;
     const bool contiguous = plan.stride == 1;
-    const bool inside = addresses.span.HoldsVectors<S>(address, length);
+    const bool inside = span.HoldsVectors<S>(address, length);
     int at = lane * kWidth - (contiguous ? misalignment<kWidth>(source, address) : 0);
     while (at < length) {
       // The vectors that start before `limit` may be loaded whole.
@@ -73,8 +62,8 @@ struct ReduceRowsKernel {
       }
       const int count = math::min(
           static_cast<int>(static_cast<unsigned>(limit - 1 - at) / kWidth >> plan.lane_bits) + 1,
-          kRowBatch);
-      VectorBatch<S, kWidth, kRowBatch>{source, address + at, spacing, count}.ForEach(
+          kReduceBatch);
+      VectorBatch<S, kWidth, kReduceBatch>{source, address + at, spacing, count}.ForEach(
           [&](int i, const auto& values) {
             const int first = at + i * spacing;
             reducer.Fold(state, Trim(type_convert<Input>(values), first, length), offset + first);
@@ -109,9 +98,10 @@ struct ReduceRowsKernel {
 
   S source;
   R reducer;
+  AddressRange span;
   ReduceRowsPlan plan;
-  RowAddresses addresses;
   Out results;
+  OffsetMap<1> along;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -5,6 +5,7 @@
 
 #include "wavekit/ops/common/grid.hpp"
 #include "wavekit/ops/reduce/merge_kernel.hpp"
+#include "wavekit/ops/reduce/problem.hpp"
 #include "wavekit/ops/reduce/results.hpp"
 #include "wavekit/ops/reduce/rows_kernel.hpp"
 #include "wavekit/ops/reduce/tiles_kernel.hpp"
@@ -17,17 +18,19 @@ inline constexpr ReduceTypes kReduceTypes{kVectorWidth<S>, sizeof(typename S::va
 
 template <class Kernel>
 void launch_planned(Context& ctx, const Kernel& kernel) {
+  const ReduceLaunch& launch = kernel.plan.launch;
   launch_blocks(ctx, kernel,
-                {.grid = kernel.plan.blocks,
-                 .block = kernel.plan.block_size,
-                 .shared_bytes = kernel.plan.shared_bytes,
-                 .early_start = true});
+                {.grid = launch.grid,
+                 .block = launch.block,
+                 .shared_bytes = launch.shared_bytes,
+                 .early_start = launch.early_start});
 }
 
 template <template <class, class, class> class Kernel, Source S, Reducer R, class Plan, class Out>
 void launch_stages(Context& ctx, const ReduceProblem& problem, const S& source, const R& reducer,
                    const Plan& plan, const Out& results, typename R::Partial* partials) {
-  Kernel<S, R, Out> first_stage{source, reducer, plan, RowAddresses{problem}, results};
+  const OffsetMap<1> along{problem.rows.RowLength() > 0 ? problem.rows.along : Dimensions<1>{}};
+  Kernel<S, R, Out> first_stage{source, reducer, problem.span, plan, results, along};
   if (plan.parts.count == 1) return launch_planned(ctx, first_stage);
   first_stage.results.partials = partials;
   launch_planned(ctx, first_stage);
@@ -63,7 +66,8 @@ class Reduction {
   template <class Finisher>
   void Run(Context& ctx, const S& source, const R& reducer, const Finisher& finish,
            Partial* scratch) const {
-    const Results<Partial, Finisher> results{nullptr, problem_.rows.RowCount(), finish};
+    const Results<Partial, Finisher> results{nullptr, problem_.rows.RowCount(), finish,
+                                             OffsetMap<3>{problem_.outputs}};
     if constexpr (MayTile) {
       if (tiled_) {
         return launch_stages<ReduceTilesKernel>(ctx, problem_, source, reducer, tiles_, results,

@@ -9,8 +9,10 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// The most elements that a thread folds at once.
+// The elements that a thread folds at once, and the same in rows of up to kShortRowLength.
 inline constexpr int kTileFold = 8;
+inline constexpr int kShortTileFold = 4;
+inline constexpr int kShortRowLength = 32;
 
 struct TileAxis {
   constexpr TileAxis() = default;
@@ -52,7 +54,8 @@ class ReduceTileShape {
       run = problem.along.RemoveInnermost().length;
       const long_index_t bytes = run * types.StoredBytes();
       // A thread for each row of whole sectors would have them all read the same banks.
-      const bool collides = problem.along.Rank() == 0 && bytes % kSectorBytes == 0;
+      const bool collides =
+          bytes % kSectorBytes == 0 && problem.along.Innermost().length < kManyLines;
       if (bytes >= tuning.short_row_bytes || run > tuning.block_size || collides) return;
     }
     lines = TileAxis{problem.along.RemoveInnermost()};
@@ -66,53 +69,53 @@ class ReduceTileShape {
   }
 
   // Whether a tile could hold all of a row.
-  constexpr bool IsOneRun() const { return lines.length * run == row_length; }
+  constexpr bool IsOneSegment() const { return lines.length * run == row_length; }
 
   // With many lines, each element of a run gets a lane of its own.
-  constexpr bool SharesRuns() const { return lines.length >= 4 * kTileFold; }
+  constexpr bool SharesRuns() const { return lines.length >= kManyLines; }
+
+  // Whether a thread may take several rows of a tile.
+  constexpr bool IsShort() const { return IsOneSegment() && row_length <= kShortRowLength; }
 
   constexpr TileBox ChooseBox(const ReduceTypes& types, const DeviceProperties& device,
                               const ReduceTuning& tuning) const {
     // A small problem gets small tiles, to reach every multiprocessor.
-    const long_index_t most =
-        math::min(tuning.tile_bytes, device.shared_bytes_per_multiprocessor / 3) /
-        types.value_bytes;
+    const long_index_t most = tuning.tile_bytes / types.value_bytes;
     const long_index_t room = math::min(
         most, math::max(output_count * row_length / (4 * device.multiprocessors), most / 4));
     const long_index_t width = columns.Reach(columns.length, run);
     const bool flat = lines.length == 1 || IsClose(lines, width);
     const long_index_t sheet = lines.Reach(lines.length, width);
-    const long_index_t most_rows = tuning.block_size / (SharesRuns() ? run : 1);
-    // Only a tile of whole rows may have more rows than threads. Other rows take two buffers.
-    const bool unbounded = IsOneRun() && (run == 1 || !SharesRuns());
+    const long_index_t most_rows =
+        IsShort() ? INT32_MAX : tuning.block_size / (SharesRuns() ? run : 1);
+    // Rows that take several tiles take two buffers.
     const long_index_t part_room = math::min(room, most / 2);
+    const long_index_t whole_room = IsOneSegment() ? room : part_room;
 
-    if (flat && sheet <= (IsOneRun() ? room : part_room) &&
-        (unbounded || columns.length <= most_rows)) {
-      const long_index_t count =
-          IsClose(sheets, sheet) ? sheets.Fitting(IsOneRun() ? room : part_room, sheet) : 1;
-      return {unbounded ? count : math::min(count, most_rows / columns.length), lines.length,
-              columns.length, true};
+    if (flat && sheet <= whole_room && columns.length <= most_rows) {
+      const long_index_t count = IsClose(sheets, sheet) ? sheets.Fitting(whole_room, sheet) : 1;
+      return {math::min(count, most_rows / columns.length), lines.length, columns.length, true};
     }
 
     const int padding = 2 * types.vector_width;
-    long_index_t count =
-        math::min(columns.Fitting(
-                      math::min(tuning.strip_bytes / types.value_bytes, part_room - padding), run),
-                  most_rows);
-    const long_index_t whole = columns.Fitting(room / lines.length - padding, run);
-    if (unbounded && whole > count) {
+    const long_index_t strip =
+        math::min(tuning.strip_bytes / types.value_bytes, part_room - padding);
+    long_index_t count = math::min(columns.Fitting(strip, run), most_rows, tuning.block_size);
+    const long_index_t line_room = whole_room / lines.length - padding;
+    const long_index_t whole = math::min(columns.Fitting(line_room, run), most_rows);
+    if (line_room >= run && whole >= count) {
       count = RoundDown(RoundDown(whole, device.wave_size), tuning.block_size);
       return {1, lines.length, Balance(count, device), lines.length == 1};
     }
-    if (columns.length <= most_rows && width <= part_room / 4) count = columns.length;
+    const long_index_t row_threads = math::min(most_rows, tuning.block_size);
+    if (columns.length <= row_threads && width <= part_room / 4) count = columns.length;
     count = Balance(count, device);
 
     const bool whole_lines = flat && count == columns.length;
     long_index_t line_count = whole_lines ? lines.Fitting(part_room, width)
                                           : part_room / (columns.Reach(count, run) + padding);
     if (line_count < lines.length)
-      line_count = RoundDown(line_count, kTileFold * (most_rows / count));
+      line_count = RoundDown(line_count, kTileFold * (row_threads / count));
     return {1, math::max(math::min(line_count, lines.length), 1), count, whole_lines};
   }
 
@@ -126,6 +129,7 @@ class ReduceTileShape {
 
  private:
   static constexpr int kSectorBytes = 32;
+  static constexpr int kManyLines = 32;
 
   static constexpr long_index_t RoundDown(long_index_t count, long_index_t multiple) {
     return count > multiple ? count / multiple * multiple : count;

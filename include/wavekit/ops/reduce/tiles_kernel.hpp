@@ -1,10 +1,12 @@
 // A block stages tiles in shared memory, where its threads can read rows of any shape.
 #pragma once
 
+#include <cstdint>
+
 #include "wavekit/collective/shared_reduce.hpp"
-#include "wavekit/ops/reduce/problem.hpp"
 #include "wavekit/ops/reduce/reducer.hpp"
 #include "wavekit/ops/reduce/tiles_plan.hpp"
+#include "wavekit/platform/intrinsics.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -13,126 +15,134 @@ struct ReduceTilesKernel {
   using Value = S::value_type;
   using Input = R::Input;
   using Partial = R::Partial;
-  // The elements that a thread folds at once, in long rows and in short ones.
-  static constexpr int kLongFold = sizeof(Value) < 8 ? kTileFold : 4;
-  static constexpr int kShortFold = 4;
+  static constexpr int kLongFold = sizeof(Value) < 8 ? kTileFold : kShortTileFold;
+  using State = decltype(std::declval<R>().template Start<kLongFold>());
+
+  struct Tile {
+    int start;   // in shared memory
+    int offset;  // of its first position in the part
+    int length;  // of each row
+  };
 
   WAVEKIT_DEVICE void operator()(long_index_t first_block) const {
     const long_index_t block = first_block + get_block_1d_id();
     const long_index_t part = plan.tile_count.Divide(block);
-    const Slice outputs = plan.outputs[block - part * plan.tile_count.Divisor()];
-    const Slice steps = plan.parts.StepsOf(part);
-    const long_index_t row_address = addresses.across(outputs.first)[0];
-    const int width = plan.output_offsets(outputs.count - 1);
-    const int columns = plan.threads.columns.Divisor();
-    const int lane = plan.threads.columns.Divide(get_thread_local_1d_id());
-    const int column = get_thread_local_1d_id() - lane * columns;
+    const OutputRange outputs = plan.outputs[block - part * plan.tile_count.Divisor()];
+    PartCursor cursor{plan.parts, along, results.rows(outputs.first)[0], part};
+    const int last_row = Pinned(plan.output_offsets(outputs.count - 1));
+    const auto [column, lane] = plan.threads.PlaceOf(get_thread_local_1d_id());
     const bool active = column < outputs.count && lane < plan.threads.lanes;
-    const int row_offset = plan.output_offsets(column);
+    const int row = Pinned(plan.output_offsets(column));
+    const int first = Pinned(active ? lane * plan.walk.lane_step : plan.step_length);
+    wait_for_previous_kernel();
+    allow_next_kernel();
 
-    // Each round starts to stage one step, and folds the one before it.
-    auto state = reducer.template Start<kLongFold>();
-    long_index_t first = 0;
-    Tile tile{0, 0};
-    int offset = 0;
-    WAVEKIT_NO_UNROLL
-    for (int i = 0;; ++i) {
-      Tile next{0, 0};
-      if (i < steps.count) {
-        const Slice step = plan.parts.steps[steps.first + i];
-        const long_index_t address = row_address + addresses.along(step.first)[0];
-        if (i == 0) {
-          first = step.first;
-          wait_for_previous_kernel();
-          allow_next_kernel();
-        }
-        next = Stage(address, width, step.count, (i & 1) * plan.buffer_size);
+    // Each round starts to stage one tile, and folds the one before it.
+    State state = reducer.template Start<kLongFold>();
+    Tile tile{};
+    int buffer = 0;
+    do {
+      Tile next{};
+      if (!cursor.IsDone()) next = Stage(cursor, last_row, buffer);
+      platform::end_group_of_copies();
+      buffer = plan.buffer_size - buffer;
+      if (tile.length > 0) {
+        platform::wait_for_earlier_copies();
+        block_sync_lds();
+        if (plan.outputs.Size() > get_block_size()) return FinishShortRows(tile, outputs);
+        FoldRow(state, tile, row, first);
+        block_sync_lds();
       }
-      if (active) FoldRow<kLongFold>(state, tile.start + row_offset, lane, tile.length, offset);
-      if (i == steps.count) break;
-      finish_staging();
-      offset += tile.length;
       tile = next;
-      if (plan.outputs.Size() > columns) return FinishWholeRows(tile, outputs);
-    }
+    } while (tile.length > 0);
 
     // The partial results take the place of the tiles.
-    if (plan.threads.lanes > 1) block_sync_lds();
+    const int columns = plan.threads.columns.Divisor();
     const Partial partial = shared_reduce(
-        reducer.Close(state, first, plan.walk.spacing), reducer, lane, plan.threads.lanes,
-        shared_memory<Partial>() + get_thread_local_1d_id(), columns);
+        reducer.Close(state, cursor.First(), plan.walk.spacing), reducer, lane, plan.threads.lanes,
+        shared_memory<Partial>() + (lane * columns + column), columns);
     if (active && lane == 0) results.Put(part, outputs.first + column, partial);
   }
 
-  struct Tile {
-    int start;   // in shared memory
-    int length;  // of each row
-  };
+  // Keeps a value in a register, which the compiler would otherwise work out for each tile.
+  WAVEKIT_DEVICE static int Pinned(int value) {
+    auto word = static_cast<std::uint32_t>(value);
+    platform::forget_value(word);
+    return static_cast<int>(word);
+  }
 
-  // The last row starts `width` elements after the first.
-  WAVEKIT_DEVICE Tile Stage(long_index_t address, int width, int length, int buffer) const {
-    const Tile tile{buffer + staging_offset(source, address), length};
+  WAVEKIT_DEVICE Tile Stage(PartCursor& cursor, int last_row, int buffer) const {
+    const int offset = cursor.Offset();
+    const auto [address, length] = cursor.Take(plan.step_length, plan.step_stride);
+    const int start = buffer + staging_offset(source, address);
     const FastDivisor32& run = plan.element_offsets.inner;
-    stage_pieces(source, addresses.span, plan.pieces, address,
-                 plan.one_piece ? 1 : run.Divide(length),
-                 width + (plan.one_piece ? plan.element_offsets(length - 1) + 1 : run.Divisor()),
-                 shared_memory<Value>() + tile.start);
-    return tile;
+    stage_pieces(source, span, plan.pieces, address, plan.one_piece ? 1 : run.Divide(length),
+                 last_row + (plan.one_piece ? plan.element_offsets(length - 1) + 1 : run.Divisor()),
+                 shared_memory<Value>() + start);
+    return {start, offset, length};
   }
 
-  // For a tile with more rows than there are threads. The plan has made it the only step.
-  WAVEKIT_DEVICE void FinishWholeRows(const Tile& tile, const Slice& outputs) const {
-    const int length = math::min(plan.walk.stretch, tile.length);
+  WAVEKIT_DEVICE void FoldRow(State& state, const Tile& tile, int row, int first) const {
+    const RowWalk& walk = plan.walk;
     WAVEKIT_NO_UNROLL
-    for (int i = get_thread_local_1d_id(); i < outputs.count; i += get_block_size()) {
-      const Value* next = shared_memory<Value>() + tile.start + plan.output_offsets(i);
-      auto state = reducer.template Start<kShortFold>();
-      int at = 0;
-      do {
-        FoldStretch<kShortFold>(state, next, at, at + length, 1);
-        next += plan.walk.line_stride;
-        at += length;
-      } while (at < tile.length);
-      results.Conclude(outputs.first + i, reducer.Close(state, 0, 1));
+    for (int at = first; at < tile.length; at += walk.hop) {
+      const Value* next = shared_memory<Value>() + (tile.start + row + plan.element_offsets(at));
+      FoldStretch(state, next, tile.offset + at,
+                  tile.offset + math::min(at + walk.stretch, tile.length));
     }
   }
 
-  template <int N, class State>
-  WAVEKIT_DEVICE void FoldRow(State& state, int row, int lane, int length, int offset) const {
-    const TileWalk& walk = plan.walk;
-    WAVEKIT_NO_UNROLL
-    for (int at = lane * walk.lane_step; at < length; at += walk.stretch * plan.threads.lanes) {
-      FoldStretch<N>(state, shared_memory<Value>() + row + plan.element_offsets(at), offset + at,
-                     offset + math::min(at + walk.stretch, length), walk.spacing);
-    }
-  }
-
-  // Folds the positions from `at` to `end` that are `spacing` apart, starting at `next`.
-  template <int N, class State>
-  WAVEKIT_DEVICE void FoldStretch(State& state, const Value* next, int at, int end,
-                                  int spacing) const {
+  // Folds the lane's positions from `at` to `end`, the first of which is at `next`.
+  WAVEKIT_DEVICE void FoldStretch(State& state, const Value* next, int at, int end) const {
+    const int spacing = plan.walk.spacing;
     const int stride = plan.walk.stride;
-    Vector<Input, N> values{};
+    Vector<Input, kLongFold> values{};
     WAVEKIT_NO_UNROLL
-    for (const int whole_end = end - (N - 1) * spacing; at < whole_end; at += N * spacing) {
+    for (const int limit = end - (kLongFold - 1) * spacing; at < limit; at += kLongFold * spacing) {
       WAVEKIT_UNROLL
-      for (int i = 0; i < N; ++i, next += stride) values.Set(i, type_convert<Input>(*next));
+      for (int i = 0; i < kLongFold; ++i, next += stride) values.Set(i, type_convert<Input>(*next));
       reducer.Fold(state, values, at);
     }
     if (at >= end) return;
     WAVEKIT_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const bool present = i == 0 || (i < N - 1 && i * spacing < end - at);
-      values.Set(i, present ? type_convert<Input>(next[i * stride]) : reducer.Neutral());
+    for (int i = 0; i < kLongFold; ++i, next += stride) {
+      const bool present = i == 0 || (i < kLongFold - 1 && i * spacing < end - at);
+      values.Set(i, present ? type_convert<Input>(*next) : reducer.Neutral());
     }
     reducer.Fold(state, values, at);
   }
 
+  // For a tile with more rows than there are threads, which holds all of each.
+  WAVEKIT_DEVICE void FinishShortRows(const Tile& tile, const OutputRange& outputs) const {
+    const Value* const rows = shared_memory<Value>() + tile.start;
+    const int length = plan.step_length;
+    WAVEKIT_NO_UNROLL
+    for (int i = get_thread_local_1d_id(); i < outputs.count; i += get_block_size()) {
+      const Value* const row = rows + plan.output_offsets(i);
+      auto state = reducer.template Start<kShortTileFold>();
+      int at = 0;
+      WAVEKIT_NO_UNROLL
+      do {
+        Vector<Input, kShortTileFold> values{};
+        WAVEKIT_UNROLL
+        for (int j = 0; j < kShortTileFold; ++j) {
+          const Input value = type_convert<Input>(row[plan.short_row[at + j]]);
+          values.Set(j, j == 0 || at + j < length ? value : reducer.Neutral());
+        }
+        reducer.Fold(state, values, at);
+        at += kShortTileFold;
+      } while (at < length);
+      const long_index_t output = outputs.first + i;
+      results.finish(output, results.rows(output), reducer.Close(state, 0, 1));
+    }
+  }
+
   S source;
   R reducer;
+  AddressRange span;
   ReduceTilesPlan plan;
-  RowAddresses addresses;
   Out results;
+  OffsetMap<1> along;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

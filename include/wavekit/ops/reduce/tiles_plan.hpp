@@ -6,6 +6,37 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
+struct OutputRange {
+  long_index_t first;
+  int count;
+};
+
+// Deals outputs to tiles. They come in groups, within which a tile can span them.
+class OutputTiles {
+ public:
+  constexpr OutputTiles() = default;
+
+  constexpr OutputTiles(long_index_t group, int size)
+      : group_(group), size_(size), per_group_(math::integer_divide_ceil(group, size)) {}
+
+  constexpr long_index_t CountFor(long_index_t outputs) const {
+    return outputs / group_ * per_group_.Divisor();
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr int Size() const { return size_; }
+
+  WAVEKIT_HOST_DEVICE constexpr OutputRange operator[](long_index_t tile) const {
+    const long_index_t group = per_group_.Divide(tile);
+    const long_index_t skipped = (tile - group * per_group_.Divisor()) * size_;
+    return {group * group_ + skipped, static_cast<int>(math::min(group_ - skipped, size_))};
+  }
+
+ private:
+  long_index_t group_ = 1;
+  int size_ = 1;
+  FastDivisor per_group_;
+};
+
 // From a position over two dimensions to an offset in a tile.
 struct TileOffsets {
   constexpr TileOffsets() = default;
@@ -26,48 +57,45 @@ struct TileOffsets {
 
 // How a lane goes through a row of a tile: in stretches, within which its steps are all alike.
 // Either the lanes take turns by element along one stretch, or each line is one lane's stretch.
-struct TileWalk {
-  constexpr TileWalk() = default;
+struct RowWalk {
+  constexpr RowWalk() = default;
 
-  constexpr TileWalk(const TileOffsets& offsets, int length, int lanes, bool by_line)
+  constexpr RowWalk(const TileOffsets& offsets, int length, int lanes, bool by_line)
       : stretch(by_line ? offsets.inner.Divisor() : length),
+        hop(stretch * lanes),
         lane_step(by_line ? stretch : 1),
         spacing(by_line ? 1 : lanes),
-        stride(by_line ? 1 : offsets(lanes)),
-        line_stride(offsets(stretch)) {}
+        stride(by_line ? 1 : offsets(lanes)) {}
 
-  int stretch = 0;    // in positions, as are the next two
+  int stretch = 0;    // in positions, as are the next three
+  int hop = 0;        // between one lane's stretches
   int lane_step = 0;  // between the first elements of two lanes
   int spacing = 0;    // between one lane's elements
   int stride = 0;     // the same in shared memory
-  int line_stride = 0;
 };
 
 struct ReduceTilesPlan {
-  Cut outputs;  // a slice is one tile's
+  OutputTiles outputs;
   FastDivisor tile_count;
-  RowParts parts;  // a step is one tile's
+  RowParts parts;
+  int step_length;  // of the rows in one tile
+  long_index_t step_stride;
   TileOffsets output_offsets;
   TileOffsets element_offsets;
-  TileWalk walk;
+  RowWalk walk;
   ThreadGrid threads;
   PieceLayout pieces;
   bool one_piece;   // or else one for each line
   int buffer_size;  // in elements
-  long_index_t blocks;
-  int block_size;
-  int shared_bytes;
+  ReduceLaunch launch;
+  Array<int, kShortRowLength> short_row;  // element_offsets, as a table
 };
 
-constexpr ReduceTilesPlan plan_tiles(const ReduceTileShape& shape, const ReduceTypes& types,
-                                     const DeviceProperties& device, const ReduceTuning& tuning) {
-  const TileBox box = shape.ChooseBox(types, device, tuning);
+constexpr void lay_out_tile(ReduceTilesPlan& plan, const ReduceTileShape& shape, const TileBox& box,
+                            const ReduceTypes& types) {
   const auto narrow = [](long_index_t value) { return static_cast<int>(value); };
   const int run = narrow(shape.run);
   const int lines = narrow(box.lines);
-  const int outputs = narrow(box.sheets * box.columns);
-  ReduceTilesPlan plan{};
-
   const long_index_t width = shape.columns.Reach(box.columns, run);
   const int length =
       narrow(box.flat ? shape.sheets.Reach(box.sheets, shape.lines.Reach(lines, width)) : width);
@@ -75,41 +103,66 @@ constexpr ReduceTilesPlan plan_tiles(const ReduceTileShape& shape, const ReduceT
   const int pieces = plan.one_piece ? 1 : lines;
   constexpr int kLeastWorkers = 8;  // enough to fill a line of the cache
   plan.pieces = {length, plan.one_piece ? 0 : shape.lines.stride, types.vector_width,
-                 math::max(tuning.block_size / math::next_power_of_two(pieces), kLeastWorkers)};
+                 math::max(plan.launch.block / math::next_power_of_two(pieces), kLeastWorkers)};
   plan.buffer_size =
       math::integer_least_multiple(pieces * plan.pieces.pitch + types.vector_width, kVectorBytes);
-  plan.element_offsets = {run, 1,
-                          lines == 1 ? run
-                          : box.flat ? narrow(shape.lines.stride)
-                                     : plan.pieces.pitch};
+  const int line_stride = box.flat ? narrow(shape.lines.stride) : plan.pieces.pitch;
+  plan.element_offsets = {run, 1, lines == 1 ? run : line_stride};
   plan.output_offsets = {
       narrow(box.columns), narrow(shape.columns.stride),
       narrow(box.sheets > 1 ? shape.sheets.stride : box.columns * shape.columns.stride)};
+  plan.step_length = lines * run;
+  plan.step_stride = lines * shape.lines.stride;
+  for (int i = 0; i < math::min(plan.step_length, kShortRowLength); ++i) {
+    plan.short_row[i] = plan.element_offsets(i);
+  }
+}
 
-  plan.outputs = {shape.output_count,
-                  shape.columns.length * (box.sheets > 1 ? shape.sheets.length : 1), outputs};
-  plan.tile_count = FastDivisor{plan.outputs.Count()};
-  const int step = lines * run;
-  const long_index_t column_bytes = long_index_t{outputs} * types.StoredBytes();
-  plan.parts = {{shape.row_length, shape.lines.length * run, step},
-                step == shape.row_length
-                    ? 1
-                    : count_parts(plan.outputs.Count(), shape.row_length * column_bytes,
-                                  step * column_bytes, device, tuning)};
-
-  const int columns = math::min(outputs, tuning.block_size);
+constexpr void assign_threads(ReduceTilesPlan& plan, const ReduceTileShape& shape) {
+  const int run = static_cast<int>(shape.run);
+  const int columns = math::min(plan.outputs.Size(), plan.launch.block);
   const bool even = plan.element_offsets.jump == 0;
   const bool by_line = !even && !shape.SharesRuns();
-  const int unit = even || by_line ? 1 : run;  // of lanes
-  const int useful = by_line ? lines : math::integer_divide_ceil(step, unit * kTileFold);
-  plan.threads = {columns, unit * math::min(tuning.block_size / columns / unit, useful)};
-  plan.walk = {plan.element_offsets, step, plan.threads.lanes, by_line};
+  const int together = even || by_line ? 1 : run;
+  const int useful = by_line ? plan.step_length / run
+                             : math::integer_divide_ceil(plan.step_length, together * kTileFold);
+  const int lanes = together * math::min(plan.launch.block / columns / together, useful);
+  plan.threads = {columns, lanes, together};
+  plan.walk = {plan.element_offsets, plan.step_length, lanes, by_line};
+}
 
-  plan.blocks = plan.outputs.Count() * plan.parts.count;
-  plan.block_size = tuning.block_size;
-  const int buffers = plan.parts.steps_per_part > 1 ? 2 : 1;
-  plan.shared_bytes = math::max(buffers * plan.buffer_size * types.value_bytes,
-                                plan.threads.SharedBytes(types.partial_bytes));
+constexpr ReduceTilesPlan plan_tiles(const ReduceTileShape& shape, const ReduceTypes& types,
+                                     const DeviceProperties& device, ReduceTuning tuning) {
+  // Four blocks should fit a multiprocessor, each with the 1 KiB that the system may take.
+  tuning.tile_bytes = math::min(
+      tuning.tile_bytes, math::max(device.shared_bytes_per_multiprocessor / 4 - 2048, 31 * 1024));
+  // A block with just one tile overlaps nothing, so more and smaller blocks take turns.
+  if (shape.IsShort() && tuning.block_size >= 2 * kMaxWaveSize) {
+    tuning.block_size /= 2;
+    tuning.tile_bytes /= 2;
+  }
+  const TileBox box = shape.ChooseBox(types, device, tuning);
+  ReduceTilesPlan plan{};
+  plan.launch.block = tuning.block_size;
+  plan.outputs = {shape.columns.length * (box.sheets > 1 ? shape.sheets.length : 1),
+                  static_cast<int>(box.sheets * box.columns)};
+  plan.tile_count = FastDivisor{plan.outputs.CountFor(shape.output_count)};
+  lay_out_tile(plan, shape, box, types);
+  assign_threads(plan, shape);
+
+  const long_index_t tiles = plan.tile_count.Divisor();
+  const long_index_t position_bytes = long_index_t{plan.outputs.Size()} * types.StoredBytes();
+  const long_index_t wanted = count_parts(tiles, shape.row_length * position_bytes,
+                                          plan.step_length * position_bytes, device, tuning);
+  plan.parts = {shape.row_length, shape.lines.length * shape.run, wanted, plan.step_length};
+  const long_index_t steps = math::integer_divide_ceil(plan.parts.part_length, plan.step_length);
+  // A part that ends a segment in the middle of a tile takes another.
+  const int buffers = steps > 1 || !shape.IsOneSegment() ? 2 : 1;
+  plan.launch.grid = tiles * plan.parts.count;
+  plan.launch.shared_bytes = math::max(buffers * plan.buffer_size * types.value_bytes,
+                                       plan.threads.SharedBytes(types.partial_bytes));
+  // Blocks that start early crowd the multiprocessors that are free first, and long ones stay.
+  plan.launch.early_start = steps <= 4;
   return plan;
 }
 
