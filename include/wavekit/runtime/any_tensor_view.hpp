@@ -16,8 +16,9 @@ class BasicAnyTensorView {
   using Qualified = std::conditional_t<std::is_const_v<Void>, const T, T>;
 
  public:
-  BasicAnyTensorView(Void* data, DataType type, const Layout& layout)
-      : data_(data), type_(type), layout_(layout) {
+  template <int LayoutRank>
+  BasicAnyTensorView(Void* data, DataType type, const StridedLayout<LayoutRank>& layout)
+      : data_(data), type_(type), layout_(WithRank<kDynamicRank>(layout)) {
     if (layout.rank < 0 || layout.rank > kMaxRank) {
       detail::fail("AnyTensorView", "rank ", layout.rank, " is outside the range 0 to ", kMaxRank);
     }
@@ -40,8 +41,7 @@ class BasicAnyTensorView {
   template <class T, int ViewRank>
     requires std::is_convertible_v<T*, Void*>
   BasicAnyTensorView(const TensorView<T, StridedLayout<ViewRank>>& view)
-      : BasicAnyTensorView(view.Data(), kDataTypeOf<T>,
-                           WithRank<kDynamicRank>(view.GetDescriptor())) {}
+      : BasicAnyTensorView(view.Data(), kDataTypeOf<T>, view.GetDescriptor()) {}
 
   // A DeviceTensor, or anything else that gives out such a view.
   template <class Owner>
@@ -93,9 +93,8 @@ class BasicAnyTensorView {
   }
 
   template <class... Extents>
-  static Layout LayoutFrom(const Extents&... extents) {
-    return WithRank<kDynamicRank>(
-        make_tensor_view(static_cast<char*>(nullptr), extents...).GetDescriptor());
+  static auto LayoutFrom(const Extents&... extents) {
+    return make_tensor_view(static_cast<char*>(nullptr), extents...).GetDescriptor();
   }
 
   // Negative axes count from the end.
