@@ -61,4 +61,10 @@ WAVEKIT_DEVICE T block_reduce(T value, const Op& op, const T& identity, BlockScr
   return value;
 }
 
+// With an operator that knows its identity, like reduce::Add.
+template <class T, class Op>
+WAVEKIT_DEVICE T block_reduce(T value, const Op& op, BlockScratch<T>& scratch) {
+  return block_reduce(value, op, op.template GetIdentityValue<T>(), scratch);
+}
+
 }  // namespace wavekit::inline WAVEKIT_ABI

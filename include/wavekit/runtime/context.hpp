@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "wavekit/core/math.hpp"
 #include "wavekit/core/scalar_option.hpp"
 #include "wavekit/platform/host.hpp"
 #include "wavekit/runtime/allocator.hpp"
+#include "wavekit/runtime/call_plan.hpp"
 #include "wavekit/runtime/scratch.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -50,7 +52,45 @@ class Context {
   // The most scratch memory that a call has needed, or that was reserved.
   std::size_t ScratchBytes() const { return scratch_.Bytes(); }
   void ReserveScratch(std::size_t bytes) { BorrowScratch(bytes); }
-  detail::Scratch BorrowScratch(std::size_t bytes) { return scratch_.Borrow(bytes, stream_); }
+  Allocator* ScratchAllocator() const { return scratch_.GetAllocator(); }
+
+  detail::Scratch BorrowScratch(std::size_t bytes) {
+    if (!IsDryRun()) return scratch_.Borrow(bytes, stream_);
+    dry_run_->scratch_bytes = math::max(dry_run_->scratch_bytes, bytes);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): plans may look at its alignment
+    return {reinterpret_cast<void*>(detail::kScratchAlignment), stream_, nullptr};
+  }
+
+  // Sets device memory, in stream order.
+  void FillBytes(void* memory, int byte, std::size_t bytes) const {
+    if (IsDryRun()) return;
+    const detail::OnDevice on_device{ordinal_};
+    platform::fill_bytes(stream_, memory, byte, bytes);
+  }
+
+  // Checks and plans the operations and launches that `calls()` makes on this context, but runs
+  // none of them and allocates no scratch. Tensors matter only by their layouts and addresses.
+  template <class Calls>
+  CallPlan DryRun(Calls&& calls) {
+    CallPlan plan;
+    CallPlan* const outer = std::exchange(dry_run_, &plan);
+    try {
+      calls();
+    } catch (...) {
+      dry_run_ = outer;
+      throw;
+    }
+    dry_run_ = outer;
+    return plan;
+  }
+
+  bool IsDryRun() const { return dry_run_ != nullptr; }
+
+  // In a dry run, takes the place of a launch.
+  void NoteLaunch(const char* signature, const platform::Launch& launch) {
+    dry_run_->launches.push_back({detail::last_name_in(signature), launch.grid, launch.block,
+                                  launch.shared_bytes, launch.cluster});
+  }
 
   // Gives the scratch memory back, in stream order. That ends the life of the graphs captured so
   // far, unless the Allocator keeps their memory for them, as a framework's does.
@@ -91,6 +131,7 @@ class Context {
   DeviceProperties device_;
   detail::ScratchPool scratch_;
   std::vector<Prepared> prepared_;
+  CallPlan* dry_run_ = nullptr;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -71,6 +71,7 @@ class ScratchPool {
   }
 
   std::size_t Bytes() const { return blocks_.empty() ? 0 : blocks_.back().bytes; }
+  Allocator* GetAllocator() const { return allocator_; }
 
   Scratch Borrow(std::size_t bytes, StreamHandle stream) {
     if (bytes == 0) return {};
