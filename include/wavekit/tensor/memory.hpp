@@ -63,6 +63,8 @@ class RowMajor {
     }
   }
 
+  WAVEKIT_DEVICE const FastDivisor& Length(int axis) const { return lengths_[axis]; }
+
   WAVEKIT_DEVICE Index IndexAt(long_index_t position) const {
     Index index{};
     WAVEKIT_UNROLL
@@ -98,6 +100,22 @@ class RowMajor {
   Array<FastDivisor, Rank> lengths_{};
 };
 
+// Whether a descriptor, or one of its maps, is plain strides apart from any padding.
+template <class Map>
+inline constexpr bool kIsPaddedStrides = Map::kIsStrided;
+template <int Rank>
+inline constexpr bool kIsPaddedStrides<StridedLayout<Rank>> = true;
+template <class Map, class SpaceSize>
+inline constexpr bool kIsPaddedStrides<TensorDescriptor<Map, SpaceSize>> = kIsPaddedStrides<Map>;
+template <class Upper, class Shift, class Lower>
+inline constexpr bool kIsPaddedStrides<WindowMap<Upper, Shift, Lower, true>> = true;
+template <class Bottom, class Top>
+inline constexpr bool kIsPaddedStrides<ChainedMap<Bottom, Top>> =
+    kIsPaddedStrides<Bottom> && kIsPaddedStrides<Top>;
+template <class... Maps, class Lowers, class Uppers, class Positions>
+inline constexpr bool kIsPaddedStrides<ParallelMap<Tuple<Maps...>, Lowers, Uppers, Positions>> =
+    (kIsPaddedStrides<Maps> && ...);
+
 // Desc is a StridedLayout, or a descriptor that isn't plain strides. Padding reads as zero.
 template <class T, class Desc>
 class IndexedMemory {
@@ -131,54 +149,104 @@ class IndexedMemory {
   }
 
  private:
-  static constexpr long_index_t kPadding = INT64_MIN;
+  using Index = RowMajor<kRank>::Index;
+  static constexpr long_index_t kNowhere = INT64_MIN;
 
-  template <int N>
-  WAVEKIT_DEVICE Array<long_index_t, N> OffsetsFrom(long_index_t address) const {
-    Array<long_index_t, N> offsets{};
-    auto index = order_.IndexAt(address);
-    WAVEKIT_UNROLL
-    for (int i = 0; i < N; ++i) {
-      offsets[i] = desc_.CalculateOffset(index);
-      if constexpr (!kIsStridedLayout<Desc>) {
-        if (!desc_.IsValidIndex(index)) offsets[i] = kPadding;
-      }
-      order_.Advance(index);
+  // These loops stay rolled up and inline. A call would need the descriptor's address, for which
+  // AMD's compiler copies all of a kernel's arguments to every thread's stack.
+  WAVEKIT_DEVICE long_index_t OffsetAt(const Index& index) const {
+    if constexpr (!kIsStridedLayout<Desc>) {
+      if (!desc_.IsValidIndex(index)) return kNowhere;
     }
-    return offsets;
+    return desc_.CalculateOffset(index);
+  }
+
+  // The offset of N elements that lie next to each other in order, or kNowhere.
+  template <int N>
+  WAVEKIT_DEVICE long_index_t OffsetOfRun(Index index) const {
+    const long_index_t first = OffsetAt(index);
+    if (N == 1 || first == kNowhere) return first;
+    if constexpr (kRank >= 2 && kIsPaddedStrides<Desc>) {
+      return CornersAreInPlace<N>(index, first) ? first : kNowhere;
+    } else {
+      WAVEKIT_NO_UNROLL
+      for (int i = 1; i < N; ++i) {
+        order_.Advance(index);
+        if (OffsetAt(index) != first + i) return kNowhere;
+      }
+      return first;
+    }
+  }
+
+  // Offsets are linear and valid indices form a convex set, so a rectangle's corners speak for it.
+  template <int N>
+  WAVEKIT_DEVICE bool CornersAreInPlace(Index index, long_index_t first) const {
+    const long_index_t row = index[kRank - 2];
+    const long_index_t column = index[kRank - 1];
+    if (order_.InOneRow(index, N)) {
+      index[kRank - 1] += N - 1;
+      return OffsetAt(index) == first + N - 1;
+    }
+    const FastDivisor& columns = order_.Length(kRank - 1);
+    const long_index_t more_rows = columns.Divide(column + N - 1);
+    if (row + more_rows >= order_.Length(kRank - 2).Divisor()) return false;
+    WAVEKIT_NO_UNROLL
+    for (int corner = 0; corner < 4; ++corner) {
+      const long_index_t down = corner < 2 ? 0 : more_rows;
+      index[kRank - 2] = row + down;
+      index[kRank - 1] = corner % 2 == 0 ? 0 : columns.Divisor() - 1;
+      const long_index_t distance = down * columns.Divisor() + index[kRank - 1] - column;
+      if (OffsetAt(index) != first + distance) return false;
+    }
+    return true;
   }
 
   template <int N>
-  WAVEKIT_DEVICE bool IsOneVector(const Array<long_index_t, N>& offsets) const {
-    bool whole = offsets[0] != kPadding && (memory_.Origin() + offsets[0]) % N == 0;
-    WAVEKIT_UNROLL
-    for (int i = 1; i < N; ++i) whole = whole && offsets[i] == offsets[0] + i;
-    return whole;
-  }
-
-  template <int N>
-  WAVEKIT_DEVICE_NOINLINE Vector<element_type, N> Gather(long_index_t address) const {
-    const auto offsets = OffsetsFrom<N>(address);
-    if (N > 1 && IsOneVector(offsets)) return memory_.template Read<N>(offsets[0]);
-    auto values = Vector<element_type, N>::Filled(element_type{});
-    WAVEKIT_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (offsets[i] != kPadding) values(i) = memory_.Data()[offsets[i]];
+  WAVEKIT_DEVICE Vector<element_type, N> Gather(long_index_t address) const {
+    Index index = order_.IndexAt(address);
+    const long_index_t run = OffsetOfRun<N>(index);
+    Vector<element_type, N> values{};
+    if (run != kNowhere) {
+      if ((memory_.Origin() + run) % N == 0) return memory_.template Read<N>(run);
+      WAVEKIT_UNROLL
+      for (int i = 0; i < N; ++i) values.Set(i, memory_.Data()[run + i]);
+    } else if (N > 1) {
+      WAVEKIT_NO_UNROLL
+      for (int i = 0; i < N; ++i, order_.Advance(index)) {
+        const long_index_t offset = OffsetAt(index);
+        values = Shifted(values, offset != kNowhere ? memory_.Data()[offset] : element_type{});
+      }
     }
     return values;
   }
 
   template <int N>
-  WAVEKIT_DEVICE_NOINLINE void Scatter(long_index_t address, Vector<element_type, N> values) const {
-    const auto offsets = OffsetsFrom<N>(address);
-    if (N > 1 && IsOneVector(offsets)) {
-      memory_.Write(offsets[0], values);
-      return;
+  WAVEKIT_DEVICE void Scatter(long_index_t address, Vector<element_type, N> values) const {
+    Index index = order_.IndexAt(address);
+    const long_index_t run = OffsetOfRun<N>(index);
+    if (run != kNowhere && (memory_.Origin() + run) % N == 0) {
+      memory_.Write(run, values);
+    } else if (run != kNowhere) {
+      WAVEKIT_UNROLL
+      for (int i = 0; i < N; ++i) memory_.Data()[run + i] = values[i];
+    } else if (N > 1) {
+      WAVEKIT_NO_UNROLL
+      for (int i = 0; i < N; ++i, order_.Advance(index)) {
+        const long_index_t offset = OffsetAt(index);
+        if (offset != kNowhere) memory_.Data()[offset] = values[0];
+        values = Shifted(values, element_type{});
+      }
     }
+  }
+
+  // Drops the first element and adds a last, so that no register is indexed at run time.
+  template <int N>
+  WAVEKIT_DEVICE static Vector<element_type, N> Shifted(Vector<element_type, N> values,
+                                                        element_type last) {
+    Vector<element_type, N> shifted{};
     WAVEKIT_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (offsets[i] != kPadding) memory_.Data()[offsets[i]] = values[i];
-    }
+    for (int i = 0; i < N; ++i) shifted.Set(i, i + 1 < N ? values[(i + 1) % N] : last);
+    return shifted;
   }
 
   DirectMemory<T> memory_;
