@@ -38,45 +38,67 @@ auto unused_output(const Input<S>& logits) {
   return Output<DirectSink<typename S::stored_type>>{logits, make_direct_sink(data)};
 }
 
-template <class Compiled, Source Logits, Source Labels, Sink Losses, Sink Gradients>
-void run_cross_entropy(Context& ctx, const Input<Logits>& logits, const Input<Labels>& labels,
-                       const Output<Losses>& loss, const Output<Gradients>& dlogits, bool writes,
-                       const CrossEntropyOptions& options, const row_engine::Tuning& tuning) {
-  static_assert(std::is_integral_v<typename Labels::value_type>,
-                "The labels of cross_entropy are integers.");
+struct CrossEntropyLayouts {
+  Axis axis;
+  Layout labels;
+  Layout losses;
+};
+
+// `dlogits` is null if only the loss is wanted.
+inline CrossEntropyLayouts check_cross_entropy(const TensorInfo& logits, const TensorInfo& labels,
+                                               const TensorInfo& loss, const TensorInfo* dlogits,
+                                               const CrossEntropyOptions& options) {
   const Axis axis = resolve_axis(kCrossEntropy, "axis", options.axis, logits.layout.rank);
-  const Layout label_layout = per_row_layout(labels, logits, axis);
-  const Layout loss_layout = per_row_layout(loss, logits, axis);
+  const CrossEntropyLayouts layouts{axis, per_row_layout(labels, logits, axis),
+                                    per_row_layout(loss, logits, axis)};
   const double smoothing = options.label_smoothing;
   if (!(0 <= smoothing && smoothing <= 1)) {
     fail(kCrossEntropy, "label_smoothing = ", smoothing, " is outside the range 0 to 1");
   }
   require_disjoint(kCrossEntropy, loss, logits);
   require_disjoint(kCrossEntropy, loss, labels);
-  if (writes) {
-    require_same_shape(kCrossEntropy, dlogits, logits);
-    require_disjoint_or_in_place(kCrossEntropy, dlogits, logits);
-    require_disjoint(kCrossEntropy, dlogits, labels);
-    require_disjoint(kCrossEntropy, dlogits, loss);
+  if (dlogits != nullptr) {
+    require_same_shape(kCrossEntropy, *dlogits, logits);
+    require_disjoint_or_in_place(kCrossEntropy, *dlogits, logits);
+    require_disjoint(kCrossEntropy, *dlogits, labels);
+    require_disjoint(kCrossEntropy, *dlogits, loss);
   }
+  return layouts;
+}
+
+template <class Real, Source Labels, Sink Losses>
+CrossEntropy<Real, Labels, Losses> make_cross_entropy(const Labels& labels, const Losses& losses,
+                                                      long_index_t classes,
+                                                      const CrossEntropyOptions& options) {
+  static_assert(std::is_integral_v<typename Labels::value_type>,
+                "The labels of cross_entropy are integers.");
+  const double share = 1 / static_cast<double>(math::max(classes, 1));
+  const double smoothing = options.label_smoothing;
+  const double grad_scale = options.grad_scale;
+  return {labels,
+          losses,
+          classes,
+          options.ignore_index,
+          static_cast<Real>(share),
+          static_cast<Real>(smoothing),
+          static_cast<Real>(grad_scale),
+          static_cast<Real>(grad_scale * (1 - smoothing + smoothing * share)),
+          static_cast<Real>(grad_scale * smoothing * share)};
+}
+
+template <class Compiled, Source Logits, Source Labels, Sink Losses, Sink Gradients>
+void run_cross_entropy(Context& ctx, const Input<Logits>& logits, const Input<Labels>& labels,
+                       const Output<Losses>& loss, const Output<Gradients>& dlogits, bool writes,
+                       const CrossEntropyOptions& options, const row_engine::Tuning& tuning) {
+  const auto [axis, label_layout, loss_layout] =
+      check_cross_entropy(logits, labels, loss, writes ? &dlogits : nullptr, options);
   if (loss.layout.ElementCount() == 0) return;
   const RowProblem<4> problem = make_row_problem(
       {&logits.layout, &dlogits.layout, &label_layout, &loss_layout}, axis, RowOrder::kRowMajor);
 
   using Real = row_engine::real_of_t<typename Logits::value_type, typename Losses::stored_type,
                                      typename Gradients::stored_type>;
-  const double share = 1 / static_cast<double>(math::max(problem.RowLength(), 1));
-  const double grad_scale = options.grad_scale;
-  const CrossEntropy<Real, Labels, Losses> op{
-      labels.source,
-      loss.sink,
-      problem.RowLength(),
-      options.ignore_index,
-      static_cast<Real>(share),
-      static_cast<Real>(smoothing),
-      static_cast<Real>(grad_scale),
-      static_cast<Real>(grad_scale * (1 - smoothing + smoothing * share)),
-      static_cast<Real>(grad_scale * smoothing * share)};
+  const auto op = make_cross_entropy<Real>(labels.source, loss.sink, problem.RowLength(), options);
   const row_engine::Operands<Real, Gradients, Logits> tensors{
       Tuple<Logits>{logits.source}, {dlogits.sink, 0}, writes};
   row_engine::run<Compiled>(ctx, op, tensors, problem, tuning);

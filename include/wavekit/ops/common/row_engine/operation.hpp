@@ -12,29 +12,30 @@
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
 // The kernels' tensors are numbered: kInputs sources, the sink, and then kRowTensors of the
-// operation's own that have one element a row.
+// operation's own that have one element a row. The device functions of an operation, in order:
+//
+//   Row Begin(offsets)              what it knows of a row before reading it
+//   Statistic Empty()
+//   Raise(base, vector)             sees the first input of all a thread's elements, so that
+//   Statistic Term(base, inputs)    ... terms can be relative to a maximum
+//   Add(total, part)                for statistics with the same base
+//   Merge(total, part)              for any two
+//   Report(row, total, offsets)     by one thread of the row
+//   Factors Finish(row, total)
+//   Real Map(factors, inputs)
+//
+// With kHasMark, the element at position `row.marked` is special, if there is one: Mark(total, x)
+// gets its first input, and MarkedResult(factors) is its result. There is then one axis and no
+// beta.
 template <class Op>
-concept Operation =
-    requires(const Op& op, typename Op::Statistic statistic, typename Op::Row row,
-             typename Op::Factors factors, Array<typename Op::Real, Op::kInputs> inputs,
-             Offsets<Op::kInputs + 1 + Op::kRowTensors> offsets) {
-      // What it knows of a row before reading it.
-      row = op.Begin(offsets);
-      // A thread starts from Empty, shows Raise the first input of all its elements, and only then
-      // Adds their Terms. So terms can be relative to a maximum.
-      statistic = Op::Empty();
-      op.Raise(statistic, Vector<typename Op::Real, 1>{});
-      op.Add(statistic, op.Term(statistic, inputs));
-      op.Merge(statistic, statistic);
-      // With the whole row's statistic. One thread Reports.
-      op.Report(row, statistic, offsets);
-      factors = op.Finish(row, statistic);
-      inputs[0] = op.Map(factors, inputs);
-      // With kHasMark, the element at position `row.marked` is special, if there is one. Mark gets
-      // its first input, and MarkedResult replaces its result. Such an operation has one axis and
-      // no beta.
-      Op::kHasMark;
-    };
+concept Operation = requires {
+  typename Op::Real;
+  typename Op::Row;
+  typename Op::Statistic;
+  typename Op::Factors;
+  Op::kInputs + Op::kRowTensors;
+  Op::kHasMark;
+};
 
 template <class Op>
 inline constexpr int kTensorCount = Op::kInputs + 1 + Op::kRowTensors;
