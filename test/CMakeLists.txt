@@ -43,6 +43,7 @@ foreach(folder IN LISTS folders)
   wavekit_add_program(${name} ${files})
   target_link_libraries(${name} PRIVATE wavekit_testing)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
   if(WAVEKIT_LANGUAGE STREQUAL "CXX")
     if(precompiled_by)
