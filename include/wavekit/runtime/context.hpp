@@ -37,7 +37,8 @@ class Context {
                                     : static_cast<int>(options.device)),
         whole_device_(platform::query_device(ordinal_)),
         device_(Limit(whole_device_, options.limits)),
-        scratch_(ordinal_, options.allocator) {}
+        scratch_(ordinal_, options.allocator),
+        exchange_scratch_(ordinal_, options.allocator) {}
 
   StreamHandle Stream() const { return stream_; }
   int DeviceOrdinal() const { return ordinal_; }
@@ -59,6 +60,11 @@ class Context {
     dry_run_->scratch_bytes = math::max(dry_run_->scratch_bytes, bytes);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): plans may look at its alignment
     return {reinterpret_cast<void*>(detail::kScratchAlignment), stream_, nullptr};
+  }
+
+  // A second block, for a sharded operation's messages, which outlast its local stages' scratch.
+  detail::Scratch BorrowExchangeScratch(std::size_t bytes) {
+    return IsDryRun() ? BorrowScratch(0) : exchange_scratch_.Borrow(bytes, stream_);
   }
 
   // Sets device memory, in stream order.
@@ -94,7 +100,10 @@ class Context {
 
   // Gives the scratch memory back, in stream order. That ends the life of the graphs captured so
   // far, unless the Allocator keeps their memory for them, as a framework's does.
-  void ReleaseScratch() { scratch_.ReleaseAll(stream_); }
+  void ReleaseScratch() {
+    scratch_.ReleaseAll(stream_);
+    exchange_scratch_.ReleaseAll(stream_);
+  }
 
   // Readies a kernel for this kind of launch, the first time.
   void PrepareKernel(const void* entry, const platform::Launch& launch) {
@@ -130,6 +139,7 @@ class Context {
   DeviceProperties whole_device_;
   DeviceProperties device_;
   detail::ScratchPool scratch_;
+  detail::ScratchPool exchange_scratch_;
   std::vector<Prepared> prepared_;
   CallPlan* dry_run_ = nullptr;
 };

@@ -12,7 +12,8 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 inline constexpr const char* kCrossEntropy = "cross_entropy";
 
 // The layout of a tensor with one element a row, with the rank of the logits.
-inline Layout per_row_layout(const TensorInfo& tensor, const TensorInfo& logits, Axis axis) {
+inline Layout per_row_layout(const TensorInfo& tensor, const TensorInfo& logits, Axis axis,
+                             const char* operation = kCrossEntropy) {
   const Layout& given = tensor.layout;
   const bool keeps_axis = given.rank == logits.layout.rank;
   bool fits = keeps_axis || given.rank == logits.layout.rank - 1;
@@ -24,7 +25,7 @@ inline Layout per_row_layout(const TensorInfo& tensor, const TensorInfo& logits,
     layout.strides[i] = i == axis.index ? 0 : given.strides[own];
   }
   if (!fits) {
-    fail(kCrossEntropy, tensor.name, " has lengths ", shape_text(given), ", but logits has ",
+    fail(operation, tensor.name, " has lengths ", shape_text(given), ", but logits has ",
          shape_text(logits.layout), ": it takes the same without axis ", axis.index);
   }
   return layout;

@@ -72,6 +72,13 @@ class Finish {
     exact_ = plain_ ? whole || truncates : whole && truncates && blend.IsWhole();
   }
 
+  // For a divisor that only the device knows. This must have been made with one other than 1.
+  WAVEKIT_DEVICE Finish With(const Last& last) const {
+    Finish finish = *this;
+    finish.last_ = last;
+    return finish;
+  }
+
   // The addresses are in x, y and the indices.
   WAVEKIT_DEVICE void operator()(long_index_t /*output*/, const Offsets<3>& addresses,
                                  const Partial& partial) const {

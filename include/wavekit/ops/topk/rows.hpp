@@ -31,7 +31,9 @@ struct TopkRows {
   WAVEKIT_DEVICE TopkRow Row(long_index_t row) const {
     const Offsets<2> offsets = starts(row);
     long_index_t prefix = length;
-    if (row_lengths != nullptr) prefix = math::min(prefix, math::max(row_lengths[offsets[1]], 0));
+    if (row_lengths != nullptr) {
+      prefix = math::min(prefix, math::max(row_lengths[offsets[1]] - first_position, 0));
+    }
     return {offsets[0], prefix, math::min(k, prefix)};
   }
 
@@ -66,7 +68,8 @@ struct TopkRows {
   long_index_t k;
   long_index_t packed_size;  // every address under this is an element; 0 if x has gaps
   const std::int32_t* row_lengths;
-  OffsetMap<2> starts;  // in x, and in row_lengths
+  OffsetMap<2> starts;              // in x, and in row_lengths
+  long_index_t first_position = 0;  // indices and row_lengths count from this far before a row
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -34,6 +34,7 @@ struct TopkRequest {
   bool sorted;
   const std::int32_t* row_lengths;
   TopkTuning tuning;
+  long_index_t first_position = 0;  // of x, on a longer axis that it is a shard of
 };
 
 // Without `has_ids`, `ids` is never read.
@@ -43,7 +44,8 @@ void run_topk(Context& ctx, const TopkProblem& problem, const TopkRequest& reque
               bool has_ids) {
   if (problem.k == 0 || problem.rows.RowCount() == 0) return;
   using Rows = TopkRows<S, Scoring>;
-  const Rows rows = problem.RowsOf(source, scoring, request.largest, request.row_lengths);
+  Rows rows = problem.RowsOf(source, scoring, request.largest, request.row_lengths);
+  rows.first_position = request.first_position;
   const TopkWinners<Values, Indices, Ids> winners{values,
                                                   indices,
                                                   ids,

@@ -28,7 +28,8 @@ struct TopkWinners {
           Rows::Order::KeyLosesBitsOf(value) ? rows.At(row, position) : type_convert<Exact>(value));
     }
     indices.Set(start[kIndices] + slot * steps[kIndices],
-                has_ids ? ids.Get(start[kIds] + position * steps[kIds]) : position);
+                has_ids ? ids.Get(start[kIds] + position * steps[kIds])
+                        : rows.first_position + position);
   }
 
   // For the slots past a short row's length.
