@@ -152,9 +152,7 @@ void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& ro
       plan.summary, scratch.At<typename Rows::Key>(plan.scratch.summary_keys),
       scratch.At<typename Rows::State>(plan.scratch.summary_states)};
   if (plan.scratch.histogram_bytes > 0) {
-    const OnDevice on_device{ctx.DeviceOrdinal()};
-    platform::fill_bytes(ctx.Stream(), scratch.At<void>(plan.scratch.histograms), 0,
-                         plan.scratch.histogram_bytes);
+    ctx.FillBytes(scratch.At<void>(plan.scratch.histograms), 0, plan.scratch.histogram_bytes);
   }
   if constexpr (Kernels.summary) {
     if (plan.summary_threads > 0) launch_summary(ctx, plan, rows, summary);
