@@ -1,12 +1,12 @@
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
 #include <vector>
 
+#include "support/float_reference.hpp"
 #include "support/guarded_tensor.hpp"
 #include "wavekit/numeric/type_convert.hpp"
 #include "wavekit/numeric/vector_type.hpp"
@@ -15,86 +15,7 @@
 namespace {
 
 using namespace wavekit;
-using wavekit_test::GuardedTensor;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-
-// A format as its specification gives it, worked in long double.
-struct Reference {
-  int width;
-  int mantissa_bits;
-  int bias;
-  double max;
-  bool has_infinity;
-  bool has_negative_zero;
-
-  long double Decode(unsigned code) const {
-    const unsigned sign = 1U << (width - 1);
-    if (code == sign && !has_negative_zero) return kNan;
-    const int exponent = static_cast<int>((code % sign) >> mantissa_bits);
-    const unsigned fraction = code % (1U << mantissa_bits);
-    const long double significand = fraction + (exponent > 0 ? 1U << mantissa_bits : 0);
-    long double value = std::ldexp(significand, std::max(exponent, 1) - bias - mantissa_bits);
-    if (value > max) value = has_infinity && fraction == 0 ? kInfinity : kNan;
-    return code >= sign ? -value : value;
-  }
-
-  long double Round(long double x, bool saturate) const {
-    if (std::isfinite(x) && x != 0) {
-      const long double step = std::ldexp(1.0L, std::max(std::ilogb(x), 1 - bias) - mantissa_bits);
-      x = std::rint(x / step) * step;
-    }
-    if (x == 0 && !has_negative_zero) return 0;
-    if (!(std::abs(x) > max)) return x;
-    if (saturate && width == 8) return x < 0 ? -max : max;
-    return has_infinity ? x * kInfinity : kNan;
-  }
-
-  // Zero, every other magnitude, the step past the largest, and the points halfway between them.
-  std::vector<double> Boundaries() const {
-    std::vector<double> points{0};
-    while (points.back() <= max * 1.2) {
-      const int exponent =
-          points.back() == 0 ? 1 - bias : std::max(std::ilogb(points.back()), 1 - bias);
-      points.push_back(points.back() + std::ldexp(0.5, exponent - mantissa_bits));
-    }
-    return points;
-  }
-};
-
-Reference reference_of(half_t) { return {16, 10, 15, 65504, true, true}; }
-Reference reference_of(bhalf_t) { return {16, 7, 127, 0x1.FEp127, true, true}; }
-Reference reference_of(f8_t) { return {8, 3, 7, 448, false, true}; }
-Reference reference_of(bf8_t) { return {8, 2, 15, 57344, true, true}; }
-Reference reference_of(f8_fnuz_t) { return {8, 3, 8, 240, false, false}; }
-Reference reference_of(bf8_fnuz_t) { return {8, 2, 16, 57344, false, false}; }
-
-template <class T>
-long double exact(T x) {
-  if constexpr (SmallFloat<T>) {
-    return reference_of(x).Decode(x.bits);
-  } else {
-    return static_cast<long double>(x);
-  }
-}
-
-template <class Y>
-long double expected(long double x, bool saturate) {
-  if constexpr (SmallFloat<Y>) {
-    return reference_of(Y{}).Round(x, saturate);
-  } else if constexpr (std::is_integral_v<Y>) {
-    if (std::isnan(x)) return 0;
-    return std::clamp(std::trunc(x) + 0, exact(std::numeric_limits<Y>::min()),
-                      exact(std::numeric_limits<Y>::max()));
-  } else {
-    return static_cast<Y>(x);
-  }
-}
-
-bool same(long double x, long double y) {
-  return std::isnan(x) ? std::isnan(y) : x == y && std::signbit(x) == std::signbit(y);
-}
+using namespace wavekit_test;
 
 constexpr int kLanes = 4;
 constexpr int kThreads = 64;
@@ -124,10 +45,10 @@ void check_conversion(std::vector<X> inputs) {
     launch(ctx, Convert{}, {.block = kThreads}, x.Data(), y.Data(), count, saturate);
     const std::vector<Y> on_device = y.Get();
     for (int i = 0; i < count; ++i) {
-      const long double right = expected<Y>(exact(inputs[i]), saturate);
+      const long double right = converted<Y>(exact(inputs[i]), saturate);
       for (const Y result :
            {type_convert<Y>(inputs[i], saturate), on_device[i], on_device[count + i]}) {
-        if (same(exact(result), right)) continue;
+        if (same_number(exact(result), right)) continue;
         FAIL() << element_name<X>() << ' ' << exact(inputs[i]) << " (input " << i << ") to "
                << element_name<Y>() << " gave " << exact(result) << ", not " << right
                << "; saturate " << saturate;
@@ -136,38 +57,9 @@ void check_conversion(std::vector<X> inputs) {
   }
 }
 
-// Each point, its two neighbours and their negatives, with the special values.
-template <class X>
-std::vector<X> around(const std::vector<double>& points) {
-  using Limits = std::numeric_limits<X>;
-  std::vector<X> values{Limits::max(), Limits::lowest(), Limits::quiet_NaN()};
-  const auto add = [&](X x) { values.insert(values.end(), {x, static_cast<X>(-x)}); };
-  add(Limits::infinity());
-  for (const double point : points) {
-    if (point >= static_cast<double>(Limits::max())) continue;
-    const auto x = static_cast<X>(point);
-    add(x);
-    if constexpr (std::is_integral_v<X>) {
-      add(x - 1);
-      add(x + 1);
-    } else {
-      add(std::nextafter(x, Limits::lowest()));
-      add(std::nextafter(x, Limits::max()));
-    }
-  }
-  return values;
-}
-
-template <class T>
-std::vector<T> every_value() {
-  std::vector<T> values(1U << (8 * sizeof(T)));
-  for (unsigned code = 0; code < values.size(); ++code) values[code] = T::FromBits(code);
-  return values;
-}
-
 template <class T>
 void check_format() {
-  const Reference reference = reference_of(T{});
+  const FloatReference reference = reference_of(T{});
   check_conversion<float>(every_value<T>());
   check_conversion<T>(around<float>(reference.Boundaries()));
   check_conversion<T>(around<double>(reference.Boundaries()));
@@ -177,7 +69,7 @@ void check_format() {
   EXPECT_TRUE(exact(Limits::Max()) == reference.max && exact(Limits::Lowest()) == -reference.max);
   EXPECT_TRUE(exact(Limits::Min()) == std::ldexp(1.0, 1 - reference.bias));
   EXPECT_TRUE(exact(Limits::Epsilon()) == std::ldexp(1.0, -reference.mantissa_bits));
-  EXPECT_TRUE(exact(Limits::Infinity()) == (reference.has_infinity ? kInfinity : reference.max));
+  EXPECT_TRUE(exact(Limits::Infinity()) == (reference.has_infinity ? kInf : reference.max));
   EXPECT_TRUE(std::isnan(exact(Limits::QuietNaN())));
   static_assert(std::is_trivial_v<T> && Element<T> && std::is_same_v<compute_type_t<T>, float>);
 }

@@ -58,13 +58,9 @@ void check_property(int runs, Property property) {
                   .template is<rc::detail::SuccessResult>());
 }
 
-#ifndef RUNS
-#define RUNS 1
-#endif
-
 TEST(CopyProperty, AnyTransposeMatchesIndexArithmetic) {
   on_each_kind_of_device([](wk::Context& ctx) {
-    check_property(RUNS * 200, [&] {
+    check_property(400, [&] {
       const int rank = between(1, 8);
       const Placement x = any_placement(any_lengths(rank, 30000), true);
       const std::vector<int> perm = any_permutation(rank);
@@ -76,7 +72,7 @@ TEST(CopyProperty, AnyTransposeMatchesIndexArithmetic) {
 
 TEST(CopyProperty, AnySplitAndConcatMatchIndexArithmetic) {
   on_each_kind_of_device([](wk::Context& ctx) {
-    check_property(RUNS * 100, [&] {
+    check_property(200, [&] {
       const int rank = between(1, 4);
       const int axis = between(0, rank - 1);
       const Extents lengths = any_lengths(rank, 20000);

@@ -37,9 +37,6 @@ struct EachElement {
 template <class Functor>
 EachElement(Functor) -> EachElement<Functor>;
 
-// Items that a thread has in flight.
-inline constexpr int kMapItems = 2;
-
 // The widest element sets the length of the vectors. Structs don't count.
 template <Sink Y, Source... Xs>
 inline constexpr int kMapWidth = math::min(
@@ -48,12 +45,15 @@ inline constexpr int kMapWidth = math::min(
 template <int N, int Items, int... Is>
 MapKernel<N, Items, (Is + 1)...> map_kernel_for(std::integer_sequence<int, Is...> /*sources*/);
 
-template <int Items, class Rows, class Functor, Sink Y, Source... Xs>
+template <class Rows, class Functor, Sink Y, Source... Xs>
 void launch_map(Context& ctx, const Rows& rows, const Functor& functor, const Y& y,
                 const Xs&... xs) {
-  using Kernel = decltype(map_kernel_for<kMapWidth<Y, Xs...>, Items>(
+  // A thread takes two items unless one gives it a full vector to wait for.
+  constexpr int kWidth = kMapWidth<Y, Xs...>;
+  constexpr int kItems = ((kVectorWidth<Xs> == kWidth) || ...) ? 1 : 2;
+  using Kernel = decltype(map_kernel_for<kWidth, kItems>(
       std::make_integer_sequence<int, sizeof...(Xs)>{}));
-  constexpr long_index_t kPerBlock = Kernel::kMaxThreads * Items;
+  constexpr long_index_t kPerBlock = Kernel::kMaxThreads * kItems;
   for (long_index_t first = 0; first < rows.ItemCount();) {
     const long_index_t grid =
         math::min(math::integer_divide_ceil(rows.ItemCount() - first, kPerBlock),
@@ -65,13 +65,13 @@ void launch_map(Context& ctx, const Rows& rows, const Functor& functor, const Y&
 }
 
 // The sink may be the same elements as a source.
-template <int Items = kMapItems, class Functor, Sink Y, Source... Xs>
+template <class Functor, Sink Y, Source... Xs>
 void map_elements(Context& ctx, const MapProblem<1 + sizeof...(Xs)>& problem,
                   const Functor& functor, const Y& y, const Xs&... xs) {
   if (problem.dimensions.Count() == 0) return;
   const MapRows<1 + sizeof...(Xs)> rows(problem, {{y.Origin(), xs.Origin()...}},
                                         kMapWidth<Y, Xs...>);
-  launch_map<Items>(ctx, rows, functor, y, xs...);
+  launch_map(ctx, rows, functor, y, xs...);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

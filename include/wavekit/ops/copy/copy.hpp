@@ -17,10 +17,6 @@ struct CopyBackwardOptions {
 
 namespace detail {
 
-#ifndef COPY_ITEMS
-#define COPY_ITEMS 2
-#endif
-
 struct Unchanged {
   template <class T, index_t N>
   WAVEKIT_DEVICE Vector<T, N> operator()(Number<N> /*width*/, const Vector<T, N>& values) const {
@@ -80,7 +76,7 @@ void copy_elements(Context& ctx, const CopyProblem& problem, const X& x, const Y
         }
       }
     }
-    map_elements<COPY_ITEMS>(ctx, problem, Unchanged{}, y, x);
+    map_elements(ctx, problem, Unchanged{}, y, x);
   }
 }
 

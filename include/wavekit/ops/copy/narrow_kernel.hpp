@@ -9,19 +9,16 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 // Steps through the offsets in shared memory of a piece's consecutive elements.
 struct PieceCursor {
+  // Takes 0, 1, 2 and so on, within one vector.
   WAVEKIT_DEVICE int OffsetOf(int i) {
-    if (i == row_end) {
-      offset += jump;
-      row_end += width;
-    }
-    return offset + i * element_bytes;
+    if (i > 0) offset += (row_starts & 1U << i) != 0 ? row_step : step;
+    return offset;
   }
 
   int offset;
-  int row_end;
-  int width;
-  int jump;
-  int element_bytes;
+  std::uint32_t row_starts;  // a bit for each element
+  int row_step;
+  int step;
 };
 
 // A block's rows. Whole and Pieces are a source and a sink, one way round or the other.
@@ -43,7 +40,7 @@ class NarrowRows {
         rows_(static_cast<int>(math::min(plan.row_count - first_row_, plan.tile_rows))),
         start_(first_row_ * plan.row_length),
         split_(whole, start_, rows_ * plan.row_length),
-        origin_(misalignment<kWidth>(whole, start_) * kBytes) {}
+        origin_(SharedTile<T>::Start() + misalignment<kWidth>(whole, start_) * kBytes) {}
 
   WAVEKIT_DEVICE const RowSplit<kWidth, int>& WholeSplit() const { return split_; }
   WAVEKIT_DEVICE long_index_t WholeAddress(int position) const { return start_ + position; }
@@ -81,8 +78,9 @@ class NarrowRows {
     const int width = piece.width.Divisor();
     const int row = piece.width.Divide(place.position);
     const int jump = plan_.row_length - width;
+    const int left_in_row = (row + 1) * width - place.position;
     return {WholeOffset(piece.begin + place.position + row * jump),
-            (row + 1) * width - place.position, width, jump * kBytes, kBytes};
+            piece.row_starts << math::min(left_in_row, kWidth), (jump + 1) * kBytes, kBytes};
   }
 
  private:
@@ -140,7 +138,7 @@ struct NarrowSplitKernel {
 struct NarrowConcatKernel {
   static constexpr int kMaxThreads = kMaxTileThreads;
   static constexpr int kMinBlocks = 4;
-  static constexpr int kLoadsInFlight = 4;
+  static constexpr int kInFlight = 4;
 
   template <Source S, Sink Y>
   WAVEKIT_DEVICE void operator()(const NarrowPlan& plan, const S& pieces, const Y& whole) const {
@@ -152,16 +150,16 @@ struct NarrowConcatKernel {
     const int thread = get_thread_local_1d_id();
     const int threads = get_block_size();
     WAVEKIT_NO_UNROLL
-    for (int first = thread; first < plan.vectors.Total(); first += kLoadsInFlight * threads) {
-      StaticBuffer<AddressSpaceEnum::Vgpr, Vector<T, kWidth>, kLoadsInFlight> vectors;
-      StaticBuffer<AddressSpaceEnum::Vgpr, typename Rows::Place, kLoadsInFlight> places;
+    for (int first = thread; first < plan.vectors.Total(); first += kInFlight * threads) {
+      StaticBuffer<AddressSpaceEnum::Vgpr, Vector<T, kWidth>, kInFlight> vectors;
+      StaticBuffer<AddressSpaceEnum::Vgpr, typename Rows::Place, kInFlight> places;
       WAVEKIT_UNROLL
-      for (int i = 0; i < kLoadsInFlight; ++i) {
+      for (int i = 0; i < kInFlight; ++i) {
         const auto place = places(i) = rows.PieceVector(first + i * threads);
         if (place.position >= 0) vectors(i) = load_staged<kWidth>(pieces, rows.PieceAddress(place));
       }
       WAVEKIT_UNROLL
-      for (int i = 0; i < kLoadsInFlight; ++i) {
+      for (int i = 0; i < kInFlight; ++i) {
         if (places[i].position < 0) continue;
         PieceCursor cursor = rows.CursorAt(places[i]);
         const Vector<T, kWidth> values = vectors[i];

@@ -11,6 +11,7 @@ struct NarrowPiece {
   long_index_t origin;
   int begin;
   FastDivisor32 width;
+  std::uint32_t row_starts;  // a bit at each multiple of the width, within a vector
 };
 
 struct NarrowPlan {
@@ -40,7 +41,8 @@ inline bool has_narrow_packed_pieces(const PieceProblem& problem, const CopyEnds
     starts |= piece.origin | piece.length;
   }
   const bool aligned = starts % math::min(ends.source_width, ends.sink_width) == 0;
-  return tuning.IsShortRow(row_length * ends.staged_bytes / count, aligned);
+  // Unaligned pieces gain more from this than a transpose's rows do from tiles.
+  return tuning.IsShortRow(row_length * ends.staged_bytes / count / (aligned ? 1 : 4), aligned);
 }
 
 // Looks at the first element that each lane of a wave takes from the widest piece.
@@ -77,8 +79,10 @@ inline NarrowPlan plan_narrow_pieces(const PieceProblem& problem, const CopyEnds
   for (const Piece& piece : problem.pieces) {
     const auto width = static_cast<int>(piece.length);
     const int run = width * plan.tile_rows;
+    std::uint32_t row_starts = 0;
+    for (int i = 0; i < ends.source_width; i += width) row_starts |= 1U << i;
     plan.pieces[plan.vectors.Count()] = {piece.origin, static_cast<int>(piece.begin),
-                                         FastDivisor32{width}};
+                                         FastDivisor32{width}, row_starts};
     plan.vectors.Append(run / ends.source_width);
     plan.has_edges = plan.has_edges || ((base + piece.origin) | run) % ends.source_width != 0;
   }

@@ -28,7 +28,7 @@ void launch_pieces(Context& ctx, const PieceProblem& problem, const X& x, const 
     }
     for (std::size_t first = 0; first < problem.pieces.size(); first += kPiecesPerLaunch) {
       const PieceRows<WholeSide> rows(problem, first, {{y.Origin(), x.Origin()}}, kMapWidth<Y, X>);
-      launch_map<COPY_ITEMS>(ctx, rows, Unchanged{}, y, x);
+      launch_map(ctx, rows, Unchanged{}, y, x);
     }
   }
 }

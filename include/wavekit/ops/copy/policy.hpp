@@ -17,7 +17,7 @@ struct CopyPolicy {
   // The length of a tile's contiguous runs in the output, in percent of those in the input.
   static constexpr int kOutputRunPercent = 100;
   static constexpr int kOrder = 0;
-  static constexpr int kLap = 64;
+  static constexpr int kLap = 1024;
 };
 
 namespace detail {

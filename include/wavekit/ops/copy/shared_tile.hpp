@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "wavekit/ops/copy/swizzle.hpp"
-#include "wavekit/platform/device.hpp"
+#include "wavekit/platform/shared_address.hpp"
 #include "wavekit/tensor/sink.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 
@@ -59,13 +59,15 @@ CopyEnds ends_of(const S& source, const Y& sink) {
           source.Origin(),     sink.Origin()};
 }
 
+inline constexpr int kLoadsInFlight = 8;
+
 struct TileVector {
   bool exists;
   long_index_t address;  // in the source
   int offset;
 };
 
-// Starts the block's shared memory. Offsets are in bytes, before the swizzle.
+// Starts the block's shared memory. Offsets are in bytes from Start() on, before the swizzle.
 template <class T>
 class SharedTile {
  public:
@@ -73,10 +75,12 @@ class SharedTile {
 
   WAVEKIT_DEVICE explicit SharedTile(const TileDescriptor& desc) : desc_(desc) {}
 
-  WAVEKIT_DEVICE T Get(int offset) const { return (*shared_memory<Vector<T, 1>>(At(offset)))[0]; }
+  WAVEKIT_DEVICE static int Start() { return platform::first_shared_address(); }
+
+  WAVEKIT_DEVICE T Get(int offset) const { return platform::shared_at<Vector<T, 1>>(At(offset))[0]; }
 
   WAVEKIT_DEVICE void Set(int offset, T value) const {
-    *shared_memory<Vector<T, 1>>(At(offset)) = Vector<T, 1>{value};
+    platform::shared_at<Vector<T, 1>>(At(offset)) = Vector<T, 1>{value};
   }
 
   // Element i comes from `offset_of(i)`.
@@ -88,20 +92,27 @@ class SharedTile {
     return values;
   }
 
+  // The swizzle keeps a vector's words together, though not in order.
   WAVEKIT_DEVICE Whole GetVector(int offset) const {
-    const int at = At(offset);
-    return bit_cast<Whole>(Swizzled(*shared_memory<Words>(at & -kVectorBytes), at));
+    Whole values{};
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kVectorBytes / kWordBytes; ++i) {
+      values.words[i] = platform::shared_at<Word>(At(offset) ^ i * kWordBytes)[0];
+    }
+    return values;
   }
 
   WAVEKIT_DEVICE void SetVector(int offset, Whole values) const {
-    const int at = At(offset);
-    *shared_memory<Words>(at & -kVectorBytes) = Swizzled(bit_cast<Words>(values), at);
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kVectorBytes / kWordBytes; ++i) {
+      platform::shared_at<Word>(At(offset) ^ i * kWordBytes) = Word{values.words[i]};
+    }
   }
 
   // The block loads the vectors that `locate(item)` names, which also gets items past the count.
   template <Source S, class Locate>
   WAVEKIT_DEVICE void Fill(const S& source, int item_count, Locate&& locate) const {
-    constexpr int kInFlight = S::kIsDirect ? 8 : 1;
+    constexpr int kInFlight = S::kIsDirect ? kLoadsInFlight : 1;
     const int threads = get_block_size();
     WAVEKIT_NO_UNROLL
     for (int first = get_thread_local_1d_id(); first < item_count; first += kInFlight * threads) {
@@ -121,21 +132,10 @@ class SharedTile {
   }
 
  private:
-  using Words = Vector<std::uint32_t, 4>;
+  using Word = Vector<typename Whole::Word, 1>;
+  static constexpr int kWordBytes = sizeof(Word);
 
   WAVEKIT_DEVICE int At(int offset) const { return desc_.CalculateOffset(make_array(offset)); }
-
-  // Does in registers what the swizzle does within a vector whose first word goes to `at`.
-  WAVEKIT_DEVICE static Words Swizzled(Words words, int at) {
-    if constexpr (sizeof(T) <= kBankBytes) words = Exchanged<1>(words, (at & kBankBytes) != 0);
-    return Exchanged<2>(words, (at & 2 * kBankBytes) != 0);
-  }
-
-  template <int Distance>
-  WAVEKIT_DEVICE static Words Exchanged(Words words, bool exchange) {
-    const auto pick = [&](int i) { return exchange ? words[i ^ Distance] : words[i]; };
-    return {pick(0), pick(1), pick(2), pick(3)};
-  }
 
   TileDescriptor desc_;
 };

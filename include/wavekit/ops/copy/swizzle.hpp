@@ -1,15 +1,18 @@
 // The layout of a tile in shared memory, chosen for each call to keep a wave off the same banks.
 #pragma once
 
+#include <cstdint>
+
 #include "wavekit/core/array.hpp"
 #include "wavekit/descriptor/tensor_descriptor.hpp"
+#include "wavekit/platform/launch_config.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 inline constexpr int kBankBytes = 4;
 inline constexpr int kBankCount = 32;
 inline constexpr int kBankLineBytes = kBankBytes * kBankCount;
-using SharedSpace = Number<65536>;
+using SharedSpace = Number<INT32_MAX>;
 
 // lower = upper ^ (upper >> shift & mask), in bytes. It permutes the words of each line of banks.
 struct SwizzleMap : MapParameters<index_t, index_t> {
@@ -59,15 +62,20 @@ class BankSample {
   }
 
   constexpr TileDescriptor BestDescriptor() const {
-    constexpr int kLeastShift = 5;  // takes the key from above the line
+    constexpr int kLeastShift = 5;  // takes the key from just above the line
     constexpr int kGreatestShift = 12;
-    const int few_enough = math::max(element_bytes_ / 2, 1);
-    TileDescriptor best = make_tile_descriptor(kLeastShift, 0);
-    int fewest = Turns(best);
-    for (int shift = kLeastShift; shift <= kGreatestShift && fewest > few_enough; ++shift) {
+    const int gathers = kVectorBytes / element_bytes_;
+    constexpr int kFewEnough = 20;  // turns for a vector in each lane
+    TileDescriptor best = make_tile_descriptor(0, 0);
+    int fewest = INT32_MAX;
+    for (int shift = kLeastShift; shift <= kGreatestShift; ++shift) {
+      // Whole vectors move as four words. Those take one turn each with the least shift, and four
+      // with most.
+      const int vector_turns = 4 << math::min(shift - kLeastShift, 2);
+      if (fewest <= math::max(kFewEnough, gathers + vector_turns)) break;
       for (const int mask : make_array(0x7C, 0x0C, 0x70)) {
         const TileDescriptor tile = make_tile_descriptor(shift, mask & -word_bytes_);
-        const int turns = Turns(tile);
+        const int turns = gathers * Turns(tile) + (mask == 0x70 ? 16 : vector_turns);
         if (turns < fewest) best = tile;
         fewest = math::min(fewest, turns);
       }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "wavekit/ops/copy/tile_plan.hpp"
+#include "wavekit/platform/intrinsics.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -40,12 +41,12 @@ class TileReader {
   }
 
   WAVEKIT_DEVICE void Read() const {
-    const int item_count = runs_.starts.Count() * runs_.vectors.Divisor();
+    const int item_count = runs_.VectorCount();
     tile_.Fill(source_, item_count, [&](int item) {
       const int run = runs_.vectors.Divide(math::min(item, item_count - 1));
       const int vector = item - run * runs_.vectors.Divisor();
       const Entry entry = entries_[run];
-      return TileVector{vector < entry.vector_count, entry.address + vector * kWidth,
+      return TileVector{vector < entry.vector_count, entry.address + static_cast<unsigned>(vector * kWidth),
                         entry.offset + vector * kVectorBytes};
     });
   }
@@ -88,8 +89,10 @@ class TileWriter {
   struct alignas(kRunEntryBytes) Entry {
     long_index_t address;
     int offset;
-    std::uint16_t head;  // elements before the first vector
-    std::uint16_t length;
+    // Positions in the lap: of its first element, its first vector, and its end.
+    std::uint8_t begin;
+    std::uint8_t head;
+    std::uint16_t end;
   };
 
  public:
@@ -102,27 +105,35 @@ class TileWriter {
         table_(shared_memory<int>(plan.table)) {}
 
   WAVEKIT_DEVICE void ListLaps(long_index_t address, int offset, std::uint32_t tile_marks) const {
-    const int lap_length = runs_.elements.Count();
+    const int run_length = runs_.length.In(tile_marks);
+    const Reach reach = ReachOfRuns(run_length);
     WAVEKIT_NO_UNROLL
     for (int i = FromLastThread(); i < runs_.LapCount(); i += get_block_size()) {
       const int run = runs_.laps.Divide(i);
       const int lap = i - run * runs_.laps.Divisor();
+      const int before = lap * runs_.lap_length;
       const WalkPlace place = runs_.starts(run);
-      const long_index_t start = address + place.offsets[0] + lap * lap_length * runs_.step;
-      const int left = runs_.length.In(tile_marks) - lap * lap_length;
-      const int length =
-          (place.marks & tile_marks) != 0 ? 0 : math::min(math::max(left, 0), lap_length);
-      const int head = runs_.step == 1 ? -misalignment<kWidth>(sink_, start) & (kWidth - 1) : length;
+      const long_index_t start = address + place.offsets[0] + before * runs_.step;
+      const auto rounded_up = [&](int position, int multiple) {
+        const std::uint32_t low_bits = sink_.Origin() + static_cast<std::uint32_t>(start) + position;
+        return position + static_cast<int>(-low_bits & (multiple - 1));
+      };
+      const int length = math::min(run_length - before, runs_.lap_length);
+      const int begin = lap == 0 && !reach.has_predecessor ? 0 : rounded_up(0, runs_.sector);
+      const int end = (place.marks & tile_marks) != 0 || length <= 0
+                          ? 0
+                          : math::min(rounded_up(length, runs_.sector), reach.length - before);
       entries_[i] = {start, offset + static_cast<int>(place.offsets[1]) + lap * runs_.lap_bytes,
-                     static_cast<std::uint16_t>(math::min(head, length)),
-                     static_cast<std::uint16_t>(length)};
+                     static_cast<std::uint8_t>(begin),
+                     static_cast<std::uint8_t>(math::min(rounded_up(begin, kWidth), end)),
+                     static_cast<std::uint16_t>(end)};
     }
   }
 
   // Windows overlap, so that a vector's offsets are consecutive entries at any alignment.
   WAVEKIT_DEVICE void FillTable() const {
     WAVEKIT_NO_UNROLL
-    for (int i = get_thread_local_1d_id(); i < runs_.elements.Count(); i += get_block_size()) {
+    for (int i = get_thread_local_1d_id(); i < runs_.table_length; i += get_block_size()) {
       const auto offset = static_cast<int>(runs_.elements(i).offsets[1]);
       const int index = TableIndex(i);
       table_[index] = offset;
@@ -132,46 +143,82 @@ class TileWriter {
     }
   }
 
-  // A thread keeps to one vector of each lap, so its offsets change only with the alignment.
   WAVEKIT_DEVICE void WriteVectors() const {
-    const int laps_at_once = runs_.vectors.Divide(get_block_size());
-    const int first = runs_.vectors.Divide(get_thread_local_1d_id());
-    const int vector = get_thread_local_1d_id() - first * runs_.vectors.Divisor();
-    if (first >= laps_at_once) return;
-    const int* window = table_ + vector * runs_.window;
-    StaticBuffer<AddressSpaceEnum::Vgpr, int, kWidth> offsets;
-    int head = -1;
-    WAVEKIT_NO_UNROLL
-    for (int lap = first; lap < runs_.LapCount(); lap += laps_at_once) {
-      const Entry entry = entries_[lap];
-      const int position = entry.head + vector * kWidth;
-      if (position + kWidth > entry.length) continue;
-      if (entry.head != head) {
-        head = entry.head;
-        WAVEKIT_UNROLL
-        for (int i = 0; i < kWidth; ++i) offsets(i) = window[head + i];
-      }
-      store_staged(sink_, entry.address + position, source_,
-                   tile_.template Gather<kWidth>([&](int i) { return entry.offset + offsets[i]; }));
+    if (runs_.table_length == 0) {
+      const int stride = runs_.element_bytes;
+      ForEachVector([&](const Entry& entry, int position) {
+        const int first = entry.offset + position * stride;
+        return tile_.template Gather<kWidth>([&](int i) { return first + i * stride; });
+      });
+      return;
     }
+    StaticBuffer<AddressSpaceEnum::Vgpr, int, kWidth> offsets;
+    int known_position = -1;
+    ForEachVector([&](const Entry& entry, int position) {
+      if (position != known_position) {
+        known_position = position;
+        const int* window = table_ + TableIndex(position);
+        WAVEKIT_UNROLL
+        for (int i = 0; i < kWidth; ++i) offsets(i) = window[i];
+      }
+      return tile_.template Gather<kWidth>([&](int i) { return entry.offset + offsets[i]; });
+    });
   }
 
-  WAVEKIT_DEVICE void WriteEdges() const {
-    const int item_count = runs_.has_edges ? runs_.LapCount() * runs_.edges.Divisor() : 0;
+  WAVEKIT_DEVICE void WriteEdges(std::uint32_t tile_marks) const {
+    const Reach reach = ReachOfRuns(runs_.length.In(tile_marks));
+    if (!runs_.has_edges || (reach.has_predecessor && reach.length == LongestReach())) return;
+    const bool both_ends = !reach.has_predecessor && reach.length < runs_.lap_length + runs_.sector;
+    const int most = runs_.step != 1 ? runs_.lap_length : (both_ends ? 2 : 1) * (kWidth - 1);
+    const int shift = platform::bit_width(static_cast<unsigned>(most - 1));
     WAVEKIT_NO_UNROLL
-    for (int item = get_thread_local_1d_id(); item < item_count; item += get_block_size()) {
-      const int lap = runs_.edges.Divide(item);
-      const Entry entry = entries_[lap];
-      int position = item - lap * runs_.edges.Divisor();
-      if (position >= entry.head) position += (entry.length - entry.head) & -kWidth;
-      if (position >= entry.length) continue;
-      const int offset = entry.offset + table_[TableIndex(position)];
+    for (int item = get_thread_local_1d_id(); item < runs_.LapCount() << shift;
+         item += get_block_size()) {
+      const Entry entry = entries_[item >> shift];
+      int position = entry.begin + (item & ((1 << shift) - 1));
+      if (position >= entry.head && runs_.step == 1) position += (entry.end - entry.head) & -kWidth;
+      if (position >= entry.end) continue;
+      const int offset =
+          runs_.table_length == 0 ? position * runs_.element_bytes : table_[TableIndex(position)];
       store_staged(sink_, entry.address + position * runs_.step, source_,
-                   Vector<staged_t<S>, 1>{tile_.Get(offset)});
+                   Vector<staged_t<S>, 1>{tile_.Get(entry.offset + offset)});
     }
   }
 
  private:
+  // A thread keeps to one vector of each lap, so its position changes only with the alignment.
+  template <class GatherAt>
+  WAVEKIT_DEVICE void ForEachVector(GatherAt&& gather_at) const {
+    const int laps_at_once = runs_.vectors.Divide(get_block_size());
+    const int first = runs_.vectors.Divide(get_thread_local_1d_id());
+    const int vector = get_thread_local_1d_id() - first * runs_.vectors.Divisor();
+    if (first >= laps_at_once || runs_.step != 1) return;
+    WAVEKIT_NO_UNROLL
+    for (int lap = first; lap < runs_.LapCount(); lap += laps_at_once) {
+      const Entry entry = entries_[lap];
+      const int position = entry.head + vector * kWidth;
+      if (position + kWidth > entry.end) continue;
+      store_staged(sink_, entry.address + position, source_, gather_at(entry, position));
+    }
+  }
+
+  // How far this tile's runs could go on, counting the tiles that they are joined to.
+  struct Reach {
+    bool has_predecessor;
+    int length;
+  };
+
+  WAVEKIT_DEVICE int LongestReach() const { return runs_.length.whole + runs_.sector; }
+
+  WAVEKIT_DEVICE Reach ReachOfRuns(int run_length) const {
+    const FastDivisor32& tiles = runs_.joined_tiles;
+    if (tiles.Divisor() == 1) return {false, run_length};
+    const int position = runs_.tiles_between.Divide(get_block_1d_id());
+    const int tile = position - tiles.Divide(position) * tiles.Divisor();
+    const long_index_t left = runs_.joined_length - long_index_t{tile} * runs_.length.whole;
+    return {tile > 0, static_cast<int>(math::min(left, LongestReach()))};
+  }
+
   // The first threads are busy listing the source's runs.
   WAVEKIT_DEVICE static int FromLastThread() {
     return get_block_size() - 1 - get_thread_local_1d_id();
@@ -197,7 +244,7 @@ struct TileKernel {
   WAVEKIT_DEVICE void operator()(const TilePlan& plan, const S& source, const Y& sink) const {
     const WalkPlace tile = plan.tiles(get_block_1d_id());
     const long_index_t address = plan.origins[kSource] + tile.offsets[kSource];
-    const int offset = plan.tile_origin + misalignment<kStagedWidth<S>>(source, address) *
+    const int offset = SharedTile<staged_t<S>>::Start() + plan.tile_origin + misalignment<kStagedWidth<S>>(source, address) *
                                               static_cast<int>(sizeof(staged_t<S>));
     const TileReader<S> reader(plan, source);
     const TileWriter<S, Y> writer(plan, source, sink);
@@ -208,7 +255,7 @@ struct TileKernel {
     writer.FillTable();
     block_sync_lds();
     writer.WriteVectors();
-    writer.WriteEdges();
+    writer.WriteEdges(tile.marks);
   }
 };
 

@@ -21,6 +21,19 @@ constexpr int steps_per_sector(long_index_t step_bytes) {
   return static_cast<int>(kSectorBytes / math::gcd(step_bytes % kSectorBytes, kSectorBytes));
 }
 
+// Its offsets are the address in a tensor, and the byte in shared memory.
+using TileWalk = AxisWalk<12>;
+
+struct RunLength {
+  WAVEKIT_HOST_DEVICE constexpr int In(std::uint32_t tile_marks) const {
+    return (tile_marks & mark) != 0 ? last : whole;
+  }
+
+  int whole = 1;
+  int last = 1;
+  std::uint32_t mark = 0;
+};
+
 // Axis numbers, stably sorted by a key.
 class AxisOrder {
  public:
@@ -67,6 +80,7 @@ class TileShape {
   }
 
   constexpr int Rank() const { return dimensions_.Rank(); }
+  constexpr int Volume() const { return volume_; }
   constexpr int Extent(int axis) const { return extents_[axis]; }
   constexpr long_index_t Length(int axis) const { return dimensions_[axis].length; }
   constexpr long_index_t Stride(int axis, int side) const { return dimensions_[axis].strides[side]; }
@@ -79,15 +93,35 @@ class TileShape {
     return static_cast<int>(Length(axis) - (TileCount(axis) - 1) * extents_[axis]);
   }
 
-  // A bit for each axis whose last tile is short. Only the two that end the runs can be.
-  constexpr std::uint32_t Mark(int axis) const {
-    if (LastExtent(axis) == extents_[axis]) return 0;
-    return axis == EndOfRun(kSink).axis ? 1 : 2;
+  constexpr long_index_t TileStep(int axis, int side) const {
+    return TileCount(axis) > 1 ? Stride(axis, side) * extents_[axis] : 0;
   }
 
-  constexpr WalkAxis WithinTile(int axis, const Offsets<2>& strides) const {
-    return {extents_[axis], strides, Mark(axis), LastExtent(axis)};
+  // The bits of every step from one tile to another.
+  constexpr long_index_t TileSteps(int side) const {
+    long_index_t bits = 0;
+    for (int axis = 0; axis < Rank(); ++axis) bits |= TileStep(axis, side);
+    return bits;
   }
+
+  // Has the tile read some steps of the next one as well, on one axis.
+  constexpr void ReadMore(int axis, int steps) {
+    overrun_axis_ = axis;
+    overrun_ = steps;
+  }
+
+  constexpr int ReadExtent(int axis) const {
+    return extents_[axis] + (axis == overrun_axis_ ? overrun_ : 0);
+  }
+
+  // A bit for each axis whose last tile is short. Only the two that end the runs can be.
+  constexpr std::uint32_t Mark(int axis) const {
+    if (LastExtent(axis) == ReadExtent(axis)) return 0;
+    return axis == FirstCut(kSink) ? 1 : 2;
+  }
+
+  // The innermost axis that the tile doesn't hold whole, or -1.
+  constexpr int FirstCut(int side) const { return EndOfRun(side).axis; }
 
   // From the smallest step to the largest.
   constexpr const AxisOrder& Order(int side) const { return orders_[side]; }
@@ -136,6 +170,8 @@ class TileShape {
   Array<int, 2> element_bytes_;
   Array<int, kMaxDimensions> extents_ = {};
   int volume_ = 1;
+  int overrun_axis_ = -1;
+  int overrun_ = 0;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail
