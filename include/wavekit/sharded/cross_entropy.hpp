@@ -1,0 +1,133 @@
+// Cross-entropy over sharded classes. Only the merge learns how many classes there are, so the
+// operation is set up for kLongestAxis of them, and what depends on their number is put right
+// there.
+#pragma once
+
+#include <cstdint>
+
+#include "wavekit/ops/topk/problem.hpp"
+#include "wavekit/sharded/exchange.hpp"
+#include "wavekit/sharded/row_passes.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
+
+template <class T>
+struct CrossEntropyPartial {
+  CrossEntropyStatistic<T> statistic;
+  T classes;  // only ever a divisor, so it may be rounded
+  T holders;  // the shards that hold the label's class
+};
+
+// Labels below the shard wrap round to positions far past it.
+WAVEKIT_DEVICE long_index_t position_in_shard(long_index_t label, long_index_t offset) {
+  return static_cast<long_index_t>(static_cast<std::uint64_t>(label) - offset);
+}
+
+template <class Op>
+struct CrossEntropyOfShard : Op {
+  using T = Op::Real;
+
+  WAVEKIT_DEVICE Op::Row Begin(const Offsets<4>& offsets) const {
+    return {position_in_shard(Op::Begin(offsets).marked, offset)};
+  }
+
+  WAVEKIT_DEVICE void Report(Op::Row row, Op::Statistic statistic,
+                             const Offsets<4>& offsets) const {
+    const bool holds = 0 <= row.marked && row.marked < classes;
+    message[offsets[3]] = {statistic, static_cast<T>(classes), static_cast<T>(holds)};
+  }
+
+  long_index_t offset;
+  long_index_t classes;
+  CrossEntropyPartial<T>* message;
+};
+
+// The Merger and the Mapper.
+template <class Op>
+struct CrossEntropyOfWhole {
+  using Real = Op::Real;
+  using Partial = CrossEntropyPartial<Real>;
+
+  struct alignas(16) Factors {
+    Op::Factors of_row;
+    long_index_t labelled_position;
+    Real even_target;  // what smoothing gives each class, times grad_scale
+  };
+
+  WAVEKIT_DEVICE static Partial Empty() { return {Op::Empty(), 0, 0}; }
+
+  WAVEKIT_DEVICE void Merge(Partial& total, Partial part) const {
+    op.Merge(total.statistic, part.statistic);
+    total.classes += part.classes;
+    total.holders += part.holders;
+  }
+
+  WAVEKIT_DEVICE Real Map(const Factors& own, Real logit, long_index_t position) const {
+    const Real gradient = op.Map(own.of_row, {logit});
+    const Real labelled = op.MarkedResult(own.of_row);
+    return (position == own.labelled_position ? labelled : gradient) - own.even_target;
+  }
+
+  Op op;
+};
+
+template <class Op>
+struct CrossEntropyFinisher {
+  using Real = Op::Real;
+
+  WAVEKIT_DEVICE void operator()(long_index_t number, const Offsets<3>& addresses,
+                                 CrossEntropyPartial<Real> total) const {
+    const Offsets<4> offsets{0, 0, addresses[1], addresses[2]};
+    const typename Op::Row row = op.Begin(offsets);
+    total.statistic.mean_logit *= static_cast<Real>(kLongestAxis) / total.classes;
+    if (total.holders != 1) total.statistic.softmax.sum = NumericLimits<Real>::QuietNaN();
+    op.Report(row, total.statistic, offsets);
+    if (factors == nullptr) return;
+    const Real even_target = op.grad_scale * op.smoothing / total.classes;
+    factors[number] = {op.Finish(row, total.statistic), position_in_shard(row.marked, offset),
+                       row.marked == op.ignore_index ? 0 : even_target};
+  }
+
+  Op op;
+  long_index_t offset;
+  CrossEntropyOfWhole<Op>::Factors* factors;  // null if only the loss is wanted
+};
+
+// `dlogits` is one output or none.
+template <class Policy, long_index_t StaticLength, Source Logits, Source Labels, Sink Losses,
+          Sink... Gradients>
+void run_cross_entropy(Context& ctx, sharded::Communicator& comm,
+                       const CrossEntropyOptions& options, const Input<Logits>& logits,
+                       long_index_t offset, const Input<Labels>& labels, const Output<Losses>& loss,
+                       const Output<Gradients>&... dlogits) {
+  const TensorInfo* const gradients[] = {&dlogits..., nullptr};
+  check_offset(kCrossEntropy, offset);
+  const auto [axis, label_layout, loss_layout] =
+      check_cross_entropy(logits, labels, loss, gradients[0], options);
+  const RowNumbers rows{logits.layout, axis};
+  if (rows.Count() == 0) return;
+
+  using Real = std::common_type_t<
+      row_engine::real_of_t<typename Logits::value_type, typename Losses::stored_type>,
+      row_engine::real_of_t<typename Gradients::stored_type>...>;
+  using Op = CrossEntropy<Real, Labels, Losses>;
+  using Whole = CrossEntropyOfWhole<Op>;
+  const Op op = make_cross_entropy<Real>(labels.source, loss.sink, kLongestAxis, options);
+  const Exchange exchange{ctx, comm, rows.Count() * sizeof(typename Whole::Partial),
+                          sizeof...(Gradients) * rows.Count() * sizeof(typename Whole::Factors)};
+  const CrossEntropyOfShard<Op> of_shard{op, offset, length_on(logits.layout, axis),
+                                         exchange.Message<typename Whole::Partial>()};
+  gather_statistics<Policy, StaticLength>(ctx, of_shard, logits, axis, label_layout,
+                                          rows.AsLayout());
+  auto* factors = sizeof...(Gradients) > 0 ? exchange.Merged<typename Whole::Factors>() : nullptr;
+  exchange.GatherAndMerge(Whole{op}, CrossEntropyFinisher<Op>{op, offset, factors},
+                          rows.MapTo(label_layout, loss_layout));
+  if constexpr (sizeof...(Gradients) > 0) {
+    Layout positions{logits.layout.rank, logits.layout.lengths};
+    positions.strides[axis.index] = 1;
+    map_rows(ctx, MapByRow<Whole>{{op}, factors}, rows, positions, logits, dlogits.layout...,
+             dlogits.sink...);
+  }
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

@@ -1,0 +1,90 @@
+// The one collective of a sharded operation, and the merge of the ranks' partial results.
+#pragma once
+
+#include <cstddef>
+
+#include "wavekit/ops/reduce/run.hpp"
+#include "wavekit/sharded/communicator.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
+
+// Device memory for this rank's message, for all ranks' messages, and for what is made of them.
+// Keep it until the operation's last launch.
+class Exchange {
+ public:
+  Exchange(Context& ctx, sharded::Communicator& comm, std::size_t message_bytes,
+           std::size_t merged_bytes = 0)
+      : ctx_(ctx),
+        comm_(comm),
+        message_bytes_(message_bytes),
+        message_(layout_.Add(message_bytes)),
+        gathered_(layout_.Add(message_bytes * comm.Size())),
+        merged_(layout_.Add(merged_bytes)),
+        scratch_(ctx.BorrowExchangeScratch(layout_.Bytes())) {}
+
+  template <class T>
+  T* Message() const {
+    return scratch_.At<T>(message_);
+  }
+
+  template <class T>
+  T* Merged() const {
+    return scratch_.At<T>(merged_);
+  }
+
+  // Returns the messages, in rank order.
+  template <class T>
+  T* AllGather() const {
+    T* gathered = scratch_.At<T>(gathered_);
+    if (!ctx_.IsDryRun()) comm_.AllGather(ctx_, Message<T>(), gathered, message_bytes_);
+    return gathered;
+  }
+
+  // For messages with one Merger::Partial a row. A Merger has Empty() and Merge(total, part), and
+  // a Finisher is as in Results. The order of merging depends only on the number of ranks.
+  template <class Merger, class Finisher>
+  void GatherAndMerge(const Merger& merger, const Finisher& finish,
+                      const OffsetMap<3>& addresses) const {
+    using Partial = Merger::Partial;
+    const auto rows = static_cast<long_index_t>(message_bytes_ / sizeof(Partial));
+    launch_planned(ctx_, MergeKernel<AsReducer<Merger>, Results<Partial, Finisher>>{
+                             AllGather<Partial>(),
+                             {merger},
+                             plan_merge(rows, comm_.Size(), sizeof(Partial), ctx_.Device()),
+                             {nullptr, rows, finish, addresses}});
+  }
+
+  // The part of a Reducer that MergeKernel uses.
+  template <class Merger>
+  struct AsReducer {
+    using Partial = Merger::Partial;
+    using Input = Partial;
+
+    template <int N>
+    WAVEKIT_DEVICE Partial Start() const {
+      return merger.Empty();
+    }
+
+    WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
+      return state;
+    }
+
+    WAVEKIT_DEVICE void operator()(Partial& total, Partial part) const {
+      merger.Merge(total, part);
+    }
+
+    Merger merger;
+  };
+
+ private:
+  Context& ctx_;
+  sharded::Communicator& comm_;
+  std::size_t message_bytes_;
+  ScratchLayout layout_;
+  std::size_t message_;
+  std::size_t gathered_;
+  std::size_t merged_;
+  Scratch scratch_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

@@ -1,0 +1,151 @@
+// Reductions over a sharded axis. The ranks exchange what the blocks of a split row would.
+#pragma once
+
+#include <type_traits>
+
+#include "wavekit/ops/reduce/forward.hpp"
+#include "wavekit/sharded/exchange.hpp"
+#include "wavekit/sharded/shard.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
+
+// An average also needs the length of the whole row.
+template <class Partial>
+struct Counted {
+  Partial partial;
+  long_index_t count;
+};
+
+template <class Partial, bool Counts>
+using Message = std::conditional_t<Counts, Counted<Partial>, Partial>;
+
+// The Finisher of the shard's own reduction.
+template <class Partial, bool Counts>
+struct PostPartial {
+  WAVEKIT_DEVICE void operator()(long_index_t /*output*/, const Offsets<3>& addresses,
+                                 Partial partial) const {
+    const long_index_t number = addresses[1];
+    if constexpr (requires { partial.position; }) partial.position += offset;
+    if constexpr (Counts) {
+      message[number] = {partial, count};
+    } else {
+      message[number] = partial;
+    }
+  }
+
+  Message<Partial, Counts>* message;
+  long_index_t offset;
+  long_index_t count;
+};
+
+template <Reducer R, bool Counts>
+struct ReductionMerger {
+  using Partial = Message<typename R::Partial, Counts>;
+
+  WAVEKIT_DEVICE Partial Empty() const {
+    const typename R::Partial nothing = reducer.Close(reducer.template Start<1>(), 0, 0);
+    if constexpr (Counts) {
+      return {nothing, 0};
+    } else {
+      return nothing;
+    }
+  }
+
+  WAVEKIT_DEVICE void Merge(Partial& total, Partial part) const {
+    if constexpr (Counts) {
+      reducer(total.partial, part.partial);
+      total.count += part.count;
+    } else {
+      reducer(total, part);
+    }
+  }
+
+  R reducer;
+};
+
+template <class Finisher>
+struct FinishAverage {
+  template <class Partial>
+  WAVEKIT_DEVICE void operator()(long_index_t row, const Offsets<3>& addresses,
+                                 const Counted<Partial>& total) const {
+    finish.With(unary::UnaryDivide{total.count})(row, addresses, total.partial);
+  }
+
+  Finisher finish;
+};
+
+// A checked call. The two layouts have the rank of x.
+struct ShardedReduction {
+  // `index_output` is null if there are no indices.
+  ShardedReduction(const TensorInfo& x, long_index_t shard_offset, const TensorInfo& y,
+                   const TensorInfo* index_output, const Axes& axis_list)
+      : axes(resolve_sharded_axes(kReduceTensor, axis_list, x.layout.rank)),
+        values(restore_axes(kReduceTensor, y, x, axes)),
+        indices(index_output != nullptr ? restore_axes(kReduceTensor, *index_output, x, axes)
+                                        : values),
+        rows(x.layout, axes),
+        offset(shard_offset),
+        local(x.layout, rows.AsLayout(), rows.AsLayout(), axes,
+              index_output != nullptr ? RowOrder::kRowMajor : RowOrder::kAny) {
+    check_offset(kReduceTensor, offset);
+    require_disjoint(kReduceTensor, y, x);
+    if (index_output == nullptr) return;
+    const int count = axis_list.IsAll() ? x.layout.rank : axis_list.Size();
+    if (count > 1) {
+      fail(kReduceTensor, "indices count along the sharded axis alone, but ", count,
+           " axes are reduced: view them as one");
+    }
+    require_disjoint(kReduceTensor, *index_output, x);
+    require_disjoint(kReduceTensor, *index_output, y);
+    require_index_range(kReduceTensor, *index_output, offset + local.rows.RowLength());
+  }
+
+  AxisSet axes;
+  Layout values;
+  Layout indices;
+  RowNumbers rows;
+  long_index_t offset;
+  ReduceProblem local;
+};
+
+template <bool MayTile, bool Counts, Source S, Reducer R, class Last, Sink Y, class Indices>
+void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduction& call,
+                   const S& source, const R& reducer, const Last& last, const Y& y,
+                   const Indices& indices, const ReduceOptions& options,
+                   const ReduceTuning& tuning) {
+  using Partial = R::Partial;
+  if (call.rows.Count() == 0) return;
+  const Exchange exchange{ctx, comm, call.rows.Count() * sizeof(Message<Partial, Counts>)};
+  const Reduction<S, R, MayTile> reduction{call.local, ctx.Device(), tuning};
+  const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
+  const PostPartial<Partial, Counts> post{exchange.Message<Message<Partial, Counts>>(), call.offset,
+                                          call.local.rows.RowLength()};
+  reduction.Run(ctx, source, reducer, post, scratch.At<Partial>());
+  using Finisher = Finish<Partial, Last, Y, Indices>;
+  const Finisher finish{last, {options.alpha, options.beta}, y, indices};
+  exchange.GatherAndMerge(ReductionMerger<R, Counts>{reducer},
+                          std::conditional_t<Counts, FinishAverage<Finisher>, Finisher>{finish},
+                          call.rows.MapTo(call.values, call.indices));
+}
+
+// There may be one output of indices.
+template <ReduceTensorOp Op, bool MayTile, Source S, Sink Y, Sink... I>
+void run_reduce(Context& ctx, sharded::Communicator& comm, const ReduceOptions& options,
+                const ReduceTuning& tuning, const Input<S>& x, long_index_t offset,
+                const Output<Y>& y, const Output<I>&... indices) {
+  const TensorInfo* const index_info[] = {&indices..., nullptr};
+  const ShardedReduction call{x, offset, y, index_info[0], options.axes};
+  const auto run = [&](const auto& index_sink) {
+    reduce_across<MayTile, Op == ReduceTensorOp::AVG>(
+        ctx, comm, call, x.source,
+        make_reducer<Op, typename S::value_type, typename Y::stored_type>(skips_nan(options)),
+        make_last_step<Op>(kLongestAxis), y.sink, index_sink, options, tuning);
+  };
+  if constexpr (sizeof...(I) > 0) {
+    run(as_integers(indices.sink...));
+  } else {
+    run(kNoIndices);
+  }
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

@@ -1,0 +1,76 @@
+// Softmax over a sharded axis. The ranks exchange each row's maximum and sum.
+#pragma once
+
+#include "wavekit/sharded/exchange.hpp"
+#include "wavekit/sharded/row_passes.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
+
+template <class T>
+struct SoftmaxOfShard : SoftmaxForward<T> {
+  static constexpr int kRowTensors = 1;
+
+  WAVEKIT_DEVICE void Report(row_engine::PlainRows::Row /*row*/, SoftmaxState<T> state,
+                             const Offsets<3>& offsets) const {
+    message[offsets[2]] = state;
+  }
+
+  SoftmaxState<T>* message;
+};
+
+// The Merger, the Finisher and the Mapper.
+template <class T>
+struct SoftmaxOfWhole {
+  using Real = T;
+  using Partial = SoftmaxState<T>;
+
+  struct alignas(16) Factors {
+    SoftmaxForward<T>::Factors of_row;
+  };
+
+  WAVEKIT_DEVICE static Partial Empty() { return Partial::Empty(); }
+  WAVEKIT_DEVICE void Merge(Partial& total, Partial part) const { op.Merge(total, part); }
+
+  WAVEKIT_DEVICE void operator()(long_index_t row, const Offsets<3>& /*addresses*/,
+                                 Partial total) const {
+    factors[row] = {op.Finish({}, total)};
+  }
+
+  WAVEKIT_DEVICE T Map(const Factors& own, T x, long_index_t /*position*/) const {
+    return op.Map(own.of_row, {x});
+  }
+
+  SoftmaxForward<T> op;
+  Factors* factors;
+};
+
+template <class Policy, Tensor X, Tensor Y>
+void run_softmax(Context& ctx, sharded::Communicator& comm, SoftmaxKind kind, const X& x,
+                 long_index_t offset, Y& y, const SoftmaxOptions& options) {
+  const char* operation = kind == SoftmaxKind::kLog ? "log_softmax" : "softmax";
+  const auto input = make_real_input(operation, "x", x);
+  const auto output = make_real_output(operation, "y", y);
+  check_offset(operation, offset);
+  require_same_shape(operation, output, input);
+  const AxisSet axes = resolve_sharded_axes(operation, options.axes, input.layout.rank);
+  require_disjoint_or_in_place(operation, output, input);
+  const RowNumbers rows{input.layout, axes};
+  if (rows.Count() == 0) return;
+
+  using Real = row_engine::real_of_t<typename decltype(input.source)::value_type, element_of_t<Y>>;
+  using Whole = SoftmaxOfWhole<Real>;
+  const SoftmaxForward<Real> op{
+      {}, SoftmaxOperator<Real>{options.scale}, static_cast<Real>(options.alpha), kind};
+  const Exchange exchange{ctx, comm, rows.Count() * sizeof(SoftmaxState<Real>),
+                          rows.Count() * sizeof(typename Whole::Factors)};
+  gather_statistics<Policy, static_last_length<const X>()>(
+      ctx, SoftmaxOfShard<Real>{op, exchange.Message<SoftmaxState<Real>>()}, input, axes,
+      rows.AsLayout());
+  const Whole whole{op, exchange.Merged<typename Whole::Factors>()};
+  exchange.GatherAndMerge(whole, whole, {});
+  const row_engine::BlendingSink<decltype(output.sink), Real> sink{output.sink,
+                                                                   static_cast<Real>(options.beta)};
+  map_rows(ctx, MapByRow<Whole>{whole, whole.factors}, rows, Layout{}, input, output.layout, sink);
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

@@ -1,0 +1,108 @@
+// Top-k over a sharded axis. The ranks exchange their own k best, sorted.
+#pragma once
+
+#include <utility>
+
+#include "wavekit/ops/topk/run.hpp"
+#include "wavekit/sharded/exchange.hpp"
+#include "wavekit/sharded/list_merge.hpp"
+#include "wavekit/sharded/shard.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
+
+inline constexpr const char* kTopk = "topk";
+
+// Unlike in an unsharded call, k may exceed the length of x.
+inline void check_topk(const TensorInfo& x, long_index_t offset, const TensorInfo& row_lengths,
+                       const TensorInfo& values, const TensorInfo& indices, Axis axis) {
+  check_offset(kTopk, offset);
+  if (!same_shape(reduced_layout(values.layout, axis), reduced_layout(x.layout, axis))) {
+    fail(kTopk, "values has lengths ", shape_text(values.layout), ", but x has ",
+         shape_text(x.layout), ": they may differ only on axis ", axis.index);
+  }
+  require_same_shape(kTopk, indices, values);
+  require_index_range(kTopk, indices, offset + length_on(x.layout, axis));
+  for (const TensorInfo* input : {&x, &row_lengths}) {
+    require_disjoint(kTopk, values, *input);
+    require_disjoint(kTopk, indices, *input);
+  }
+  require_disjoint(kTopk, indices, values);
+}
+
+// The slots of a message that the shard fills, as the output of a top-k.
+inline TensorInfo describe_candidates(const TensorInfo& x, const RowNumbers& rows, Axis axis,
+                                      long_index_t k) {
+  TensorInfo candidates{"candidates", 0, 0, rows.AsLayout(), {}};
+  Layout& layout = candidates.layout;
+  for (int i = 0; i < layout.rank; ++i) layout.strides[i] *= k;
+  layout.lengths[axis.index] = math::min(k, length_on(x.layout, axis));
+  layout.strides[axis.index] = 1;
+  return candidates;
+}
+
+// `spare` has room for a list for each group of the first launch.
+template <class Value, class Index, class Outputs>
+void merge_lists(Context& ctx, CandidateLists<Value, Index> from,
+                 CandidateLists<Value, Index> spare, int lists, long_index_t rows, long_index_t k,
+                 const Outputs& outputs) {
+  using Kernel = ListMergeKernel<Value, Index, Outputs>;
+  do {
+    const int width = math::min(lists, kListsAtOnce);
+    const int groups = math::integer_divide_ceil(lists, kListsAtOnce);
+    const Kernel kernel{from,
+                        spare,
+                        KeyOrder<Value>{outputs.largest},
+                        rows,
+                        lists,
+                        FastDivisor{width},
+                        FastDivisor{groups},
+                        FastDivisor{k},
+                        math::next_power_of_two(k + 1) / 2,
+                        outputs};
+    launch_blocks(
+        ctx, kernel,
+        {.grid = math::integer_divide_ceil(rows * groups * k * width, Kernel::kMaxThreads),
+         .block = Kernel::kMaxThreads,
+         .early_start = true});
+    std::swap(from, spare);
+    lists = groups;
+  } while (lists > 1);
+}
+
+template <TopkKernels Kernels, Source S, Sink Values, Sink Indices>
+void select_across(Context& ctx, sharded::Communicator& comm, const Input<S>& x,
+                   const Output<Values>& values, const Output<Indices>& indices,
+                   long_index_t axis_option, const TopkRequest& request) {
+  const Axis axis = resolve_axis(kTopk, "axis", axis_option, x.layout.rank);
+  const TensorInfo row_lengths = describe_row_lengths(kTopk, request.row_lengths, x, axis);
+  check_topk(x, request.first_position, row_lengths, values, indices, axis);
+  const RowNumbers rows{x.layout, axis};
+  const long_index_t k = length_on(values.layout, axis);
+  const long_index_t entries = rows.Count() * k;
+  if (entries == 0) return;
+
+  using Lists = CandidateLists<typename S::value_type, typename Indices::stored_type>;
+  const std::size_t bytes = Lists::BytesFor(entries);
+  const Exchange exchange{ctx, comm, bytes,
+                          bytes * math::integer_divide_ceil(comm.Size(), kListsAtOnce)};
+  const Lists own{exchange.Message<unsigned char>(), entries};
+  // The slots that a short shard leaves get the index -1.
+  if (length_on(x.layout, axis) < k) ctx.FillBytes(own.indices, 0xFF, bytes);
+  const TensorInfo candidates = describe_candidates(x, rows, axis, k);
+  run_topk<Kernels>(ctx, TopkProblem{kTopk, axis, x, row_lengths, candidates, candidates, x},
+                    request, x.source, OwnValues{}, make_direct_sink(own.values),
+                    as_integers(make_direct_sink(own.indices)), IntegerArray{}, false);
+
+  const WinnerOutputs<Values, decltype(as_integers(indices.sink))> outputs{
+      values.sink,
+      as_integers(indices.sink),
+      request.largest,
+      values.layout.strides[axis.index],
+      indices.layout.strides[axis.index],
+      rows.MapTo(values.layout, indices.layout)};
+  merge_lists(ctx, Lists{exchange.AllGather<unsigned char>(), entries},
+              Lists{exchange.Merged<unsigned char>(), entries}, comm.Size(), rows.Count(), k,
+              outputs);
+}
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding
