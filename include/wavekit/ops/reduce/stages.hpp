@@ -69,11 +69,9 @@ constexpr auto make_reducer([[maybe_unused]] bool skips_nan) {
 // The last stage, for rows of `length` elements. ADD is an AVG that divides by 1.
 template <ReduceTensorOp Op>
 constexpr auto make_last_step(long_index_t length) {
-  if constexpr (Op == ReduceTensorOp::ADD) {
-    return make_last_step<ReduceTensorOp::AVG>(1);
-  } else {
-    return std::get<1>(reduce_unary_operator<Op, false, true>::GetElementwiseOperator(length));
-  }
+  constexpr bool kAdds = Op == ReduceTensorOp::ADD;
+  using Mapping = reduce_unary_operator<kAdds ? ReduceTensorOp::AVG : Op, false, true>;
+  return std::get<1>(Mapping::GetElementwiseOperator(kAdds ? 1 : length));
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail
