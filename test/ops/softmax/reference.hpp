@@ -109,12 +109,15 @@ struct ExpectedCrossEntropy {
   std::vector<Expected> gradients;
 };
 
+inline constexpr double kFloatError = 4e-6;
+inline constexpr double kDoubleError = 8e-15;
+
 // Each value must be the rounding to T of something within the documented error.
 template <class T, class Real = wk::compute_type_t<T>>
 testing::AssertionResult matches(const std::vector<T>& actual,
                                  const std::vector<Expected>& expected) {
   if (actual.size() != expected.size()) return testing::AssertionFailure() << "sizes differ";
-  const long double error = sizeof(Real) == 4 ? 4e-6L : 8e-15L;
+  const long double error = sizeof(Real) == 4 ? kFloatError : kDoubleError;
   const auto rounded = [](long double value) {
     return widen(wk::type_convert<T>(static_cast<double>(value)));
   };

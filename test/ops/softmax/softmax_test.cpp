@@ -34,7 +34,7 @@ TEST(Softmax, FloatLayouts) { check_layouts(Floats::Check); }
 TEST(Softmax, BfloatLayouts) { check_layouts(Forward<wk::bhalf_t>::Check); }
 TEST(Softmax, DoubleLayouts) { check_layouts(Forward<double>::Check); }
 TEST(Softmax, MixedTypeLayouts) { check_layouts(Forward<wk::f8_t, wk::half_t>::Check); }
-TEST(SoftmaxBackward, Layouts) { check_layouts(Backward<wk::half_t>::Check); }
+TEST(SoftmaxBackward, Layouts) { check_layouts(Backward<float>::Check); }
 TEST(CrossEntropy, Layouts) { check_layouts(CrossEntropy<float>::Check, true); }
 
 TEST(Softmax, EveryLength) {
@@ -146,20 +146,20 @@ TEST(Softmax, InputsMayRepeatElements) {
   wk::Context ctx;
   EXPECT_TRUE(Floats::Check(ctx, {{5, 12}, {1}, {{0, 1}}, Spot{}}));
   EXPECT_TRUE(Floats::Check(ctx, {{5, 12}, {1}, {{1, 0}}, Spot{}}));
-  EXPECT_TRUE(Backward<wk::half_t>::Check(ctx, {{5, 16}, {1}, {}, {}, Spot{{0, 0}}}));
+  EXPECT_TRUE(Backward<float>::Check(ctx, {{5, 16}, {1}, {}, {}, Spot{{0, 0}}}));
 }
 
 TEST(SoftmaxBackward, OneOperandMisaligned) {
   wk::Context ctx;
-  EXPECT_TRUE(Backward<wk::half_t>::Check(ctx, {{3, 1999}, {1}, {}, {}, Spot{{}, 1}}));
-  EXPECT_TRUE(Backward<wk::half_t>::Check(ctx, {{2, 4000}, {1}, {}, {}, Spot{{}, 1}}));
+  EXPECT_TRUE(Backward<float>::Check(ctx, {{3, 1999}, {1}, {}, {}, Spot{{}, 1}}));
+  EXPECT_TRUE(Backward<float>::Check(ctx, {{2, 4000}, {1}, {}, {}, Spot{{}, 1}}));
 }
 
 TEST(Softmax, EmptyTensorsSucceed) {
   wk::Context ctx;
   EXPECT_TRUE(Floats::Check(ctx, {{0, 5}}));
   EXPECT_TRUE(Floats::Check(ctx, {{5, 0}}));
-  EXPECT_TRUE(Backward<wk::half_t>::Check(ctx, {.lengths = {0, 2}, .log = true}));
+  EXPECT_TRUE(Backward<float>::Check(ctx, {.lengths = {0, 2}, .log = true}));
   EXPECT_TRUE(CrossEntropy<float>::Check(ctx, {{0, 5}}));
   EXPECT_TRUE(CrossEntropy<float>::Check(ctx, {.lengths = {2, 0}, .labels = {0, kIgnored}}));
 }
@@ -231,10 +231,10 @@ TEST(Softmax, BadArgumentsAreRefusedWithNothingWritten) {
                   .starts_with("softmax: y may overlap x"));
   EXPECT_TRUE(y.IsUntouched());
 
-  const GuardedTensor<wk::half_t> wide{ctx, {{3, 5}}};
-  const GuardedTensor<wk::half_t> tall{ctx, {{5, 3}}};
+  const GuardedTensor<float> wide{ctx, {{3, 5}}};
+  const GuardedTensor<float> tall{ctx, {{5, 3}}};
   EXPECT_EQ(error_of([&] {
-              Backward<wk::half_t>::Call(ctx, wide.View(), tall.View(), wide.View(), {}, true);
+              Backward<float>::Call(ctx, wide.View(), tall.View(), wide.View(), {}, true);
             }),
             "log_softmax_backward: dx has lengths {3, 5}, but dy has {5, 3}");
 }

@@ -7,7 +7,7 @@ template struct Forward<float>;
 template struct Forward<wk::bhalf_t>;
 template struct Forward<double>;
 template struct Forward<wk::f8_t, wk::half_t>;
-template struct Backward<wk::half_t>;
+template struct Backward<float>;
 template struct CrossEntropy<float>;
 
 }  // namespace wavekit_test

@@ -28,15 +28,11 @@ class ContiguousWalk : public Seating<K> {
             holding.along * plan.members *
             static_cast<int>(math::integer_divide_ceil(length_ / holding.along, plan.Members()))),
         rounds_(plan.rounds),
-        parked_rounds_(plan.parked_rounds),
-        round_bytes_(plan.block * holding.bytes),
+        parks_(plan.parks),
         aligned_(plan.aligned) {}
 
   WAVEKIT_DEVICE int Rounds() const { return rounds_; }
-  WAVEKIT_DEVICE bool IsParked(int round) const { return round < parked_rounds_; }
-  WAVEKIT_DEVICE int ParkingOffset(int round) const {
-    return kExchangeBytes + round * round_bytes_;
-  }
+  WAVEKIT_DEVICE bool IsParked(int round) const { return parks_ && round == 0; }
 
   // Every tensor is as misaligned as `sink`. With OneChunk, the plan has no more than that.
   template <int Width, bool OneChunk, class Sink>
@@ -95,8 +91,7 @@ class ContiguousWalk : public Seating<K> {
   long_index_t last_chunk_;
   int chunk_length_;
   int rounds_;
-  int parked_rounds_;
-  int round_bytes_;
+  bool parks_;
   bool aligned_;
 };
 

@@ -14,9 +14,8 @@ enum class Stage { kWhole, kGather, kMap };
 template <class Statistic>
 struct Pass {
   Stage stage = Stage::kWhole;
-  // The mapping launch takes the plan's blocks in this order.
-  long_index_t first_block = 0;
-  long_index_t block_step = 1;
+  // Mapping goes backwards from here, to begin with what the cache still has.
+  long_index_t last_block = 0;
   Statistic* partials = nullptr;  // by tile, part and row
   long_index_t parts = 1;
 };
@@ -41,7 +40,7 @@ class HeldKernel {
                                  const Pass<Statistic>& pass, const Walk& walk) const {
     const Stage stage = kHasParts ? pass.stage : Stage::kWhole;
     long_index_t block = earlier_blocks + get_block_1d_id();
-    if (stage == Stage::kMap) block = pass.first_block + block * pass.block_step;
+    if (stage == Stage::kMap) block = pass.last_block - block;
     Seat seat = walk.template SeatIn<Kind>(block, get_thread_local_1d_id());
     // In a loop, finding the seat again is cheaper than keeping it in registers.
     [[maybe_unused]] const auto find_seat = [&] {
@@ -58,16 +57,16 @@ class HeldKernel {
     if constexpr (kHasRounds) {
       WAVEKIT_NO_UNROLL
       for (int round = 0;; ++round) {
-        held.Load(tensors, walk, find_seat(), round);
+        held.Load(tensors, walk, find_seat(), rows, round);
         if (stage == Stage::kMap) break;
-        op.Merge(statistics[0], held.Gather(op, tensors, rows)[0]);
+        op.Merge(statistics[0], held.Gather(op)[0]);
         if (round + 1 == walk.Rounds()) break;
         held.Park(walk, round);
       }
       seat = find_seat();
     } else {
-      held.Load(tensors, walk, seat, 0);
-      if (stage != Stage::kMap) statistics = held.Gather(op, tensors, rows);
+      held.Load(tensors, walk, seat, rows);
+      if (stage != Stage::kMap) statistics = held.Gather(op);
     }
 
     if (stage == Stage::kMap) ReadPartials(op, pass, walk, seat, statistics);
@@ -83,12 +82,12 @@ class HeldKernel {
       // Backwards, since the latest rounds are the likeliest to be in the cache.
       WAVEKIT_NO_UNROLL
       for (int round = walk.Rounds() - 1; tensors.writes;) {
-        held.Map(op, tensors, rows, factors);
+        held.Map(op, tensors, factors);
         if (--round < 0) break;
-        held.Load(tensors, walk, find_seat(), round, true);
+        held.Load(tensors, walk, find_seat(), rows, round, true);
       }
     } else {
-      if (tensors.writes) held.Map(op, tensors, rows, factors);
+      if (tensors.writes) held.Map(op, tensors, factors);
     }
     Team::End();
   }

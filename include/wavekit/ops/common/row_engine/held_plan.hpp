@@ -9,7 +9,7 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
-// Shared memory that comes before any parked rounds.
+// Shared memory that comes before a parked round.
 inline constexpr int kExchangeBytes = 1280;
 
 struct HeldPlan {
@@ -22,7 +22,8 @@ struct HeldPlan {
   int block = 0;
   int cluster = 1;
   int rounds = 1;
-  int parked_rounds = 0;   // wait in shared memory; the others but the last are read twice
+  bool parks =
+      false;  // the first round waits in shared memory; any others but the last are read twice
   long_index_t parts = 1;  // blocks whose statistics meet in scratch memory, between launches
   long_index_t tiles = 1;
   bool aligned = false;  // contiguous rows needn't look for their aligned vectors
@@ -119,14 +120,10 @@ class HeldPlanner {
     return best;
   }
 
-  // As many as leave room for all the blocks that the registers allow.
-  constexpr int ParkableRounds() const {
-    constexpr int kResidentThreads = kMaxBlockSize;
+  // Whether a round fits in shared memory for all the threads that the registers allow.
+  constexpr bool CanPark() const {
     constexpr int kOverheadBytes = 16 * 1024;
-    const int bytes =
-        math::min(device_.shared_bytes_per_multiprocessor, device_.shared_bytes_per_block);
-    return math::min((bytes - kOverheadBytes) / (kResidentThreads * holding_.bytes),
-                     tuning_.rounds - 1, tuning_.parking);
+    return kMaxBlockSize * holding_.bytes + kOverheadBytes <= device_.shared_bytes_per_block;
   }
 
   // Spreads `needed` members, in multiples of `unit` a block, over a block, a cluster, rounds and
@@ -139,6 +136,10 @@ class HeldPlanner {
     HeldPlan plan{.groups = groups};
     if (blocks_of(solo_block_) > 1) {
       plan.cluster = static_cast<int>(math::min(blocks_of(block_), largest_cluster_));
+      // The largest clusters are harder to place than ones with half as many blocks of twice the
+      // size.
+      if (plan.cluster == kMaxClusterSize && blocks_of(solo_block_) * 2 <= plan.cluster)
+        plan.cluster /= 2;
     }
     const int largest = plan.cluster > 1
                             ? math::max(Waves(largest_block_ / 2, largest_block_), solo_block_)
@@ -147,11 +148,11 @@ class HeldPlanner {
     const bool has_rounds =
         regime_ == Regime::kRows && geometry_.rows * plan.cluster >= device_.multiprocessors;
     // Parking lets a multiprocessor hold more blocks, so that some load while others compute.
-    if (has_rounds && ParkableRounds() > 0 && blocks_of(solo_block_) > plan.cluster)
+    if (has_rounds && CanPark() && tuning_.rounds > 1 && blocks_of(solo_block_) > plan.cluster)
       rounds = math::max(rounds, 2);
     if (rounds == 1 || (has_rounds && rounds <= tuning_.rounds)) {
       plan.rounds = static_cast<int>(rounds);
-      plan.parked_rounds = math::min(plan.rounds - 1, ParkableRounds());
+      plan.parks = rounds > 1 && CanPark();
     } else {
       plan.cluster = 1;
       plan.parts = blocks_of(block_);
@@ -189,7 +190,7 @@ class HeldPlanner {
       return elements * element_bytes_ % (kLineBytes / 2) == 0;
     };
     return tuning_.column_bytes *
-           (on_half_lines(geometry_.origin) && on_half_lines(geometry_.step) ? 1 : tuning_.wide);
+           (on_half_lines(geometry_.origin) && on_half_lines(geometry_.step) ? 1 : 2);
   }
 
   // After `inner_members` threads, the next work on the next row.
@@ -209,8 +210,15 @@ class HeldPlanner {
     const int width = holding_.across;
     const long_index_t period = width / math::gcd(geometry_.step, width);
     const long_index_t needed = math::integer_least_multiple(Strands(0), period);
-    const long_index_t most =
-        math::min(math::max(TileBytes() / (width * element_bytes_), block_ / needed, 2), block_);
+    long_index_t most = math::max(TileBytes() / (width * element_bytes_), 2);
+    if (most * needed <= solo_block_) {
+      // Widens the tile to a size of block that leaves few of a multiprocessor's threads idle.
+      const long_index_t threads =
+          math::max(math::integer_least_multiple(most * needed, device_.wave_size), block_);
+      const auto resident = static_cast<int>(kMaxBlockSize / threads);
+      most = math::max(Waves(kMaxBlockSize / resident, solo_block_) / needed, most);
+    }
+    most = math::min(most, block_);
     // The first and last groups overhang, by one vector less one row between them.
     const long_index_t tiles =
         math::integer_divide_ceil(geometry_.neighbours, (most - 1) * width + 1);

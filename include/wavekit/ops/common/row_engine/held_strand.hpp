@@ -104,26 +104,14 @@ class HeldStrand {
     Forget();
   }
 
-  // Reading the one element again is far cheaper than picking it out of the registers.
-  WAVEKIT_DEVICE void AddMarked(const Op& op, const Tensors& tensors, const Rows& rows,
-                                Statistics& totals, unsigned mask = kAllRows) const {
-    ForEachMarked(op, rows, mask, 0, [&](const auto& marking, int row, long_index_t address) {
-      marking.Mark(totals[row],
-                   type_convert<Real>(load_one(tensors.sources[Number<0>{}], address)));
-    });
-  }
-
   // Tests beta once, since even a skipped test for each vector takes issue slots.
-  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors, const Rows& rows,
-                          const Factors& factors, unsigned mask = kAllRows) const {
+  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors, const Factors& factors,
+                          unsigned mask = kAllRows) const {
     if (Op::kHasMark || tensors.sink.beta == 0) {
       MapTo(op, tensors.Unblended(), factors, mask);
     } else {
       MapTo(op, tensors.sink, factors, mask);
     }
-    ForEachMarked(op, rows, mask, kInputs, [&](const auto& marking, int row, long_index_t address) {
-      store_one(tensors.Unblended(), address, marking.MarkedResult(factors[row]));
-    });
   }
 
  private:
@@ -145,29 +133,6 @@ class HeldStrand {
       WAVEKIT_UNROLL
       for (int i = 0; i < Across; ++i) {
         if ((mask >> i & 1) != 0) store_one(cursor.access, cursor.address + i, results[i]);
-      }
-    }
-  }
-
-  // Calls `visit(op, row, address)` for the marked elements that this strand has.
-  template <class Visit>
-  WAVEKIT_DEVICE void ForEachMarked([[maybe_unused]] const Op& op,
-                                    [[maybe_unused]] const Rows& rows,
-                                    [[maybe_unused]] unsigned mask, [[maybe_unused]] int tensor,
-                                    [[maybe_unused]] const Visit& visit) const {
-    if constexpr (Op::kHasMark) {
-      const auto step = static_cast<std::uint64_t>(strand_.position_step);
-      WAVEKIT_UNROLL
-      for (int row = 0; row < Across; ++row) {
-        const std::uint64_t distance =
-            static_cast<std::uint64_t>(rows[row].marked) - strand_.position;
-        if ((mask >> row & 1) == 0 || distance >= strand_.count * step) continue;
-        const std::uint64_t slot = distance / step;
-        const std::uint64_t within = distance - slot * step;
-        if (within >= Along) continue;
-        visit(op, row,
-              strand_.address[tensor] + static_cast<int>(slot) * strand_.step[tensor] +
-                  static_cast<int>(within) + row);
       }
     }
   }

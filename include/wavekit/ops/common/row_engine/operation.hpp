@@ -3,6 +3,7 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
 #include "wavekit/core/array.hpp"
 #include "wavekit/core/tuple.hpp"
@@ -87,6 +88,7 @@ struct BlendingSink : Inner {
 template <class Real, Sink Out, Source... Ins>
 struct Operands {
   using Output = Out;
+  using First = std::remove_cvref_t<decltype(std::declval<Tuple<Ins...>>()[Number<0>{}])>;
   template <template <class> class Each>
   using PerSource = Tuple<Each<Ins>...>;
 

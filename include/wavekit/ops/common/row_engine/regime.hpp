@@ -43,7 +43,8 @@ struct Footprint {
 
   int width;  // elements in a vector of every tensor
   int inputs;
-  int held_bytes;  // an element, over all inputs
+  int first_bytes;  // an element of the first input
+  int held_bytes;   // an element, over all inputs
   int real_bytes;
   int statistic_bytes;
   bool one_axis;
@@ -76,6 +77,7 @@ struct Footprint {
 template <class Op, class Tensors>
 inline constexpr Footprint kFootprintOf = {Tensors::kWidth,
                                            Op::kInputs,
+                                           sizeof(typename Tensors::First::value_type),
                                            Tensors::kHeldBytes,
                                            sizeof(typename Op::Real),
                                            sizeof(typename Op::Statistic),
@@ -109,6 +111,7 @@ constexpr Regime vector_regime(long_index_t length, const Footprint& footprint,
 constexpr Regime best_regime(const Geometry& geometry, const Footprint& footprint,
                              const Tuning& tuning) {
   constexpr int kCoalescedBytes = 64;
+  constexpr int kRaggedNeighbours = 24;  // with fewer, too many vectors overhang
   const int bytes = footprint.ElementBytes();
   const bool slabs = stages_slabs(geometry, footprint);
   if (geometry.aligned_segments &&
@@ -137,8 +140,7 @@ constexpr Regime best_regime(const Geometry& geometry, const Footprint& footprin
   }
   if (geometry.aligned_columns) return Regime::kColumns;
   const bool ragged =
-      geometry.ragged_columns && footprint.is_plain &&
-      geometry.neighbours >= tuning.ragged_neighbours &&
+      geometry.ragged_columns && footprint.is_plain && geometry.neighbours >= kRaggedNeighbours &&
       geometry.length * geometry.neighbours >= kMinWaveSize * columns.slots * columns.across;
   return ragged ? Regime::kRaggedColumns : Regime::kScalars;
 }

@@ -31,7 +31,7 @@ void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
   Statistic* spare = scratch.At<Statistic>(second);
 
   const long_index_t blocks = plan.tiles * plan.parts;
-  run_pass({Stage::kGather, 0, 1, partials, plan.parts}, blocks);
+  run_pass({Stage::kGather, 0, partials, plan.parts}, blocks);
   long_index_t parts = plan.parts;
   while (parts > few) {
     const long_index_t merged = math::integer_divide_ceil(parts, kMergeRun);
@@ -50,12 +50,9 @@ void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
     std::swap(partials, spare);
     parts = merged;
   }
-  if (writes) {
-    // Backwards, to begin with what the cache still has.
-    run_pass({Stage::kMap, blocks - 1, -1, partials, parts}, blocks);
-  } else {
-    run_pass({Stage::kMap, 0, plan.parts, partials, parts}, plan.tiles);
-  }
+  // Each tile's first part is enough to report.
+  const long_index_t mapping = writes ? blocks : plan.tiles;
+  run_pass({Stage::kMap, mapping - 1, partials, parts}, mapping);
 }
 
 template <Regime Kind, class Op, class Tensors, int K>
@@ -78,7 +75,7 @@ void run_held(Context& ctx, const Op& op, const Tensors& tensors, const RowProbl
 // The shared memory that a staged result needs: none where it can replace the first input.
 template <class Op, class Tensors>
 int staged_result_bytes(const Tensors& tensors, const Geometry& geometry) {
-  using First = std::remove_cvref_t<decltype(tensors.sources[Number<0>{}])>;
+  using First = Tensors::First;
   const bool lines_up = geometry.same_phase && kVectorWidth<First> == Tensors::kWidth &&
                         kVectorWidth<typename Tensors::Output> == Tensors::kWidth;
   const auto bytes_as = [&]<class Result>(std::type_identity<Result>) {

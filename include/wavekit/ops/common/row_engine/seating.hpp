@@ -30,6 +30,8 @@ class Seating {
  public:
   Seating(const RowProblem<K>& problem, const HeldPlan& plan, const Holding& holding)
       : blocks_per_tile_(plan.BlocksPerTile()),
+        inner_blocks_(plan.parts > 1 ? plan.tiles : plan.cluster),
+        tiles_are_inner_(plan.parts > 1),
         inner_members_(plan.inner_members),
         groups_(plan.groups),
         members_(plan.members),
@@ -45,14 +47,16 @@ class Seating {
 
   WAVEKIT_DEVICE int Groups() const { return groups_.Divisor(); }
   WAVEKIT_DEVICE int Members() const { return members_; }
-  WAVEKIT_DEVICE long_index_t BlocksPerTile() const { return blocks_per_tile_.Divisor(); }
+  WAVEKIT_DEVICE long_index_t BlocksPerTile() const { return blocks_per_tile_; }
 
   template <Regime Kind>
   WAVEKIT_DEVICE Seat SeatIn(long_index_t block, int thread) const {
     Seat seat{block, 0, 0, 0, 0, 0, true, false};
     if (Kind != Regime::kShortRows && BlocksPerTile() > 1) {
-      seat.tile = blocks_per_tile_.Divide(block);
-      seat.tile_block = block - seat.tile * BlocksPerTile();
+      const long_index_t outer = inner_blocks_.Divide(block);
+      const long_index_t inner = block - outer * inner_blocks_.Divisor();
+      seat.tile = tiles_are_inner_ ? inner : outer;
+      seat.tile_block = tiles_are_inner_ ? outer : inner;
     }
 
     const int line = inner_members_.Divide(thread);
@@ -82,7 +86,10 @@ class Seating {
   OffsetMap<K> group_map_;
 
  private:
-  FastDivisor blocks_per_tile_;
+  long_index_t blocks_per_tile_;
+  // Parts go tile by tile, so that neighbouring tiles meet in the cache lines that they share.
+  FastDivisor inner_blocks_;
+  bool tiles_are_inner_;
   FastDivisor32 inner_members_;
   FastDivisor32 groups_;
   int members_;

@@ -108,12 +108,15 @@ class StagedTile {
     const int turn = thread / kBanks & ((1 << walk_.log_spacing) - 1);
     const int own = ((sweep - turn * kBanks) >> log_lanes) +
                     ((thread - sweep) >> log_lanes << walk_.log_spacing) + turn;
+    constexpr int kFirstBytes = sizeof(typename Tensors::First::value_type);
+    const int rotation = (thread - sweep) * walk_.rotations / kBanks * 4 / kFirstBytes;
     const int count = ((walk_.length - lane - 1) >> log_lanes) + 1;
     WAVEKIT_NO_UNROLL
     for (int first = 0; first < RowCount(); first += get_block_size() >> log_lanes) {
       const Row row = RowAt(math::min(first + own, RowCount() - 1));
-      rows.Transform(row.offsets, {row.at + lane * walk_.step, walk_.step << log_lanes,
-                                   first + own < RowCount() ? count : 0, lane, log_lanes});
+      rows.Transform(row.offsets,
+                     {row.at + lane * walk_.step, walk_.step << log_lanes,
+                      first + own < RowCount() ? count : 0, lane, log_lanes, rotation});
     }
   }
 
@@ -122,7 +125,7 @@ class StagedTile {
     WAVEKIT_NO_UNROLL
     for (int index = get_thread_local_1d_id(); index < RowCount(); index += get_block_size()) {
       const Row row = RowAt(index);
-      rows.template TransformTiny<Most>(row.offsets, {row.at, walk_.step, walk_.length, 0, 0});
+      rows.template TransformTiny<Most>(row.offsets, {row.at, walk_.step, walk_.length, 0, 0, 0});
     }
   }
 

@@ -14,6 +14,8 @@ struct StagedPlan {
   int lanes = 1;  // a row
   // A wave takes rows this far apart, which start in different banks of shared memory.
   int spacing = 1;
+  // If the rows start in few banks, their lanes begin this many different words into them.
+  int rotations = 1;
   int block = 0;
 };
 
@@ -21,6 +23,8 @@ inline constexpr int kBanks = 32;
 inline constexpr int kMaxStagedBlock = 512;
 // A lane holds a row of up to this length in registers.
 inline constexpr int kTinyLength = 8;
+// A lane's sum would lose accuracy over more elements.
+inline constexpr int kMaxLaneLength = 128;
 
 constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& footprint,
                                  const DeviceProperties& device, const Tuning& tuning) {
@@ -30,13 +34,14 @@ constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& foot
   const int unit_rows = plan.slabs ? static_cast<int>(geometry.slab_rows) : 1;
   const bool contiguous = plan.slabs && unit_rows == 1;
   const int row_bytes = length * footprint.held_bytes;
-  const int bank_bytes = math::gcd(row_bytes / footprint.inputs, 4 * kBanks);
+  const int bank_bytes = math::gcd(length * footprint.first_bytes, 4 * kBanks);
   const int lane_bytes = math::max(tuning.staged_lane_bytes, 1);
 
-  int lanes = integer_divide_ceil(row_bytes, lane_bytes);
+  int lanes = math::max(integer_divide_ceil(row_bytes, 2 * lane_bytes),
+                        integer_divide_ceil(length, kMaxLaneLength));
   // Rows whose size is a multiple of many banks conflict whatever their spacing.
-  if (contiguous && length > kTinyLength)
-    lanes = math::max(lanes, math::min(bank_bytes / 16, length / 8));
+  if (contiguous && lanes > 1) lanes = math::max(lanes, math::min(bank_bytes / 16, length / 8));
+  if (contiguous && lanes == 1) plan.rotations = math::max(bank_bytes / 4, 1);
   plan.lanes = math::min(math::next_power_of_two(lanes), kMinWaveSize);
 
   const int block = math::integer_least_multiple(

@@ -1,6 +1,8 @@
 // An operation's steps over rows that lie in shared memory, element by element.
 #pragma once
 
+#include <cstdint>
+
 #include "wavekit/collective/pairwise.hpp"
 #include "wavekit/collective/shuffle.hpp"
 #include "wavekit/ops/common/row_engine/operation.hpp"
@@ -15,6 +17,7 @@ struct StagedElements {
   int count;
   int lane;
   int log_lanes;
+  int rotation;  // the lane begins about this many elements in, to avoid the banks of the others
 };
 
 template <class S>
@@ -34,11 +37,12 @@ struct StagedRows {
   WAVEKIT_DEVICE void Transform(const RowOffsets& offsets, const StagedElements& own) const {
     const typename Op::Row row = op.Begin(offsets);
     Statistic base = Op::Empty();
-    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch, int /*at*/) {
-      Raise(base, batch);
-    });
+    ForEachBatch(own,
+                 [&]<index_t Count>(const Array<Inputs, Count>& batch,
+                                    const Array<int, Count>& /*places*/) { Raise(base, batch); });
     Statistic total = base;
-    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch, int /*at*/) {
+    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch,
+                                         const Array<int, Count>& /*places*/) {
       op.Add(total, pairwise_sum<Count>([&](int i) { return op.Term(base, batch[i]); }, adder(op)));
     });
     AddMarked(row, own, total);
@@ -48,8 +52,9 @@ struct StagedRows {
     if (own.count > 0 && own.lane == 0) op.Report(row, total, offsets);
     if (!writes) return;
     const typename Op::Factors factors = op.Finish(row, total);
-    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch, int at) {
-      Write(factors, batch, at, own.step, Count);
+    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch,
+                                         const Array<int, Count>& places) {
+      Write(factors, batch, places, Count);
     });
     WriteMarked(row, own, factors);
   }
@@ -60,8 +65,12 @@ struct StagedRows {
     const typename Op::Row row = op.Begin(offsets);
     const int count = Most > 2 ? math::max(own.count, Most / 2 + 1) : math::max(own.count, 1);
     Array<Inputs, Most> batch{};
+    Array<int, Most> places{};
     WAVEKIT_UNROLL
-    for (int i = 0; i < Most; ++i) batch[i] = Read(own.at + math::min(i, count - 1) * own.step);
+    for (int i = 0; i < Most; ++i) {
+      places[i] = own.at + math::min(i, count - 1) * own.step;
+      batch[i] = Read(places[i]);
+    }
     Statistic base = Op::Empty();
     Raise(base, batch);
     Statistic total = base;
@@ -73,7 +82,7 @@ struct StagedRows {
     op.Report(row, total, offsets);
     if (!writes) return;
     const typename Op::Factors factors = op.Finish(row, total);
-    Write(factors, batch, own.at, own.step, count);
+    Write(factors, batch, places, count);
     WriteMarked(row, own, factors);
   }
 
@@ -98,29 +107,36 @@ struct StagedRows {
   }
 
   template <index_t Count>
-  WAVEKIT_DEVICE void Write(const Op::Factors& factors, const Array<Inputs, Count>& batch, int at,
-                            int step, int count) const {
+  WAVEKIT_DEVICE void Write(const Op::Factors& factors, const Array<Inputs, Count>& batch,
+                            const Array<int, Count>& places, int count) const {
     WAVEKIT_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (i < count) results[at + i * step] = type_convert<Result>(op.Map(factors, batch[i]));
+      if (i < count) results[places[i]] = type_convert<Result>(op.Map(factors, batch[i]));
     }
   }
 
-  // Calls `visit(inputs, at)` for single elements, until the rest make whole batches for it.
+  // Calls `visit(batch, places)` for single elements, until the rest make whole batches for it.
   template <class Visit>
   WAVEKIT_DEVICE void ForEachBatch(const StagedElements& own, const Visit& visit) const {
-    const auto visit_range = [&]<index_t Count>(Number<Count>, int from, int to) {
-      WAVEKIT_NO_UNROLL
-      for (int at = from; at < to; at += Count * own.step) {
-        Array<Inputs, Count> batch{};
-        WAVEKIT_UNROLL
-        for (int i = 0; i < Count; ++i) batch[i] = Read(at + i * own.step);
-        visit(batch, at);
+    const int begin = own.at + (own.count & (kBatch - 1)) * own.step;
+    const int end = own.at + own.count * own.step;
+    WAVEKIT_NO_UNROLL
+    for (int at = own.at; at < begin; at += own.step)
+      visit(Array<Inputs, 1>{Read(at)}, Array<int, 1>{at});
+    int at = begin + (own.rotation & -kBatch) * own.step;
+    WAVEKIT_NO_UNROLL
+    for (int left = own.count / kBatch; left > 0; --left) {
+      Array<int, kBatch> places{};
+      Array<Inputs, kBatch> batch{};
+      WAVEKIT_UNROLL
+      for (int i = 0; i < kBatch; ++i) {
+        places[i] = at + (i ^ (own.rotation & (kBatch - 1))) * own.step;
+        batch[i] = Read(places[i]);
       }
-    };
-    const int batches = own.at + (own.count & (kBatch - 1)) * own.step;
-    visit_range(Number<1>{}, own.at, batches);
-    visit_range(Number<kBatch>{}, batches, own.at + own.count * own.step);
+      visit(batch, places);
+      at += kBatch * own.step;
+      if (at == end) at = begin;
+    }
   }
 
   // Where the marked element is, or -1 if this lane doesn't have it.

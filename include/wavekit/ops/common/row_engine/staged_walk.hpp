@@ -14,7 +14,8 @@ struct StagedWalk {
       : length(static_cast<int>(geometry.length)),
         units(plan.units),
         log_lanes(math::log2_floor(plan.lanes)),
-        log_spacing(math::log2_floor(plan.spacing)) {
+        log_spacing(math::log2_floor(plan.spacing)),
+        rotations(plan.rotations) {
     Dimensions<K> outer = problem.across;
     if (plan.slabs) {
       step = static_cast<int>(geometry.slab_rows);
@@ -45,6 +46,7 @@ struct StagedWalk {
   int units;
   int log_lanes;
   int log_spacing;
+  int rotations;
   int unit_length = 1;  // in each range
   int step = 1;         // along a row, in shared memory
   int ranges = 1;

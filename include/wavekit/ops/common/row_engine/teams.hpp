@@ -20,7 +20,7 @@ struct NeighbourTeam {
   static_assert(sizeof(Exchange) <= kExchangeBytes);
 
   static constexpr int SharedBytes(const HeldPlan& plan, const Holding& holding) {
-    return WholeBlocks ? kExchangeBytes + plan.parked_rounds * plan.block * holding.bytes : 0;
+    return WholeBlocks ? kExchangeBytes + (plan.parks ? plan.block * holding.bytes : 0) : 0;
   }
 
   WAVEKIT_DEVICE static void Merge(const Op& op, const Seat& /*seat*/, int members, int /*groups*/,

@@ -18,13 +18,14 @@ struct SoftmaxPolicy {
   static constexpr int kRounds = 4;
   // Rows up to this long go to a few lanes that hold little each.
   static constexpr int kShortRowBytes = 256;
-  // Unaligned rows up to this long go through shared memory, with this much for each lane.
+  // Unaligned rows up to this long go through shared memory, where a tile has about this much
+  // for each thread.
   static constexpr int kStagedRowBytes = 240;
   static constexpr int kStagedLaneBytes = 128;
   // So do unaligned rows along an axis that isn't innermost, and aligned ones of which a thread
   // would hold no more than kTinyColumnBytes.
   static constexpr int kStagedColumnBytes = 64;
-  static constexpr int kTinyColumnBytes = 24;
+  static constexpr int kTinyColumnBytes = 32;
   // The width of a tile of longer such rows. It is doubled where they don't start on cache lines.
   static constexpr int kColumnBytes = 128;
 };
@@ -43,10 +44,6 @@ struct Tuning {
   int staged_column_bytes;
   int tiny_column_bytes;
   int column_bytes;
-
-  int ragged_neighbours = 5;
-  int parking = 1;
-  int wide = 2;  // TUNE
 };
 
 template <class Policy>
