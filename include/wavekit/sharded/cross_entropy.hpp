@@ -7,7 +7,8 @@
 
 #include "wavekit/ops/topk/problem.hpp"
 #include "wavekit/sharded/exchange.hpp"
-#include "wavekit/sharded/row_passes.hpp"
+#include "wavekit/sharded/row_map.hpp"
+#include "wavekit/sharded/row_statistics.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
@@ -62,10 +63,17 @@ struct CrossEntropyOfWhole {
     total.holders += part.holders;
   }
 
-  WAVEKIT_DEVICE Real Map(const Factors& own, Real logit, long_index_t position) const {
-    const Real gradient = op.Map(own.of_row, {logit});
-    const Real labelled = op.MarkedResult(own.of_row);
-    return (position == own.labelled_position ? labelled : gradient) - own.even_target;
+  template <int N>
+  WAVEKIT_DEVICE Vector<Real, N> Map(const Factors& own, Vector<Real, N> logits,
+                                     long_index_t position) const {
+    const std::uint64_t distance = static_cast<std::uint64_t>(own.labelled_position) - position;
+    const int labelled = distance < N ? static_cast<int>(distance) : -1;
+    WAVEKIT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const Real gradient = op.Map(own.of_row, {logits[i]});
+      logits(i) = (i == labelled ? op.MarkedResult(own.of_row) : gradient) - own.even_target;
+    }
+    return logits;
   }
 
   Op op;
@@ -123,10 +131,7 @@ void run_cross_entropy(Context& ctx, sharded::Communicator& comm,
   exchange.GatherAndMerge(Whole{op}, CrossEntropyFinisher<Op>{op, offset, factors},
                           rows.MapTo(label_layout, loss_layout));
   if constexpr (sizeof...(Gradients) > 0) {
-    Layout positions{logits.layout.rank, logits.layout.lengths};
-    positions.strides[axis.index] = 1;
-    map_rows(ctx, MapByRow<Whole>{{op}, factors}, rows, positions, logits, dlogits.layout...,
-             dlogits.sink...);
+    map_rows(ctx, Whole{op}, factors, axis, logits, dlogits.layout..., dlogits.sink...);
   }
 }
 

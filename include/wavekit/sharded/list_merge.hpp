@@ -1,138 +1,56 @@
-// Merges sorted lists of k candidates into the k best. Each candidate finds its own place, by
-// counting those that precede it in the other lists, so no thread waits for another.
+// Merges sorted lists of k candidates into the k best, in one of two ways that give the same
+// result.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
+#include <utility>
 
-#include "wavekit/numeric/ordered_key.hpp"
-#include "wavekit/ops/common/offset_map.hpp"
-#include "wavekit/platform/device.hpp"
-#include "wavekit/tensor/sink.hpp"
+#include "wavekit/collective/reduce.hpp"
+#include "wavekit/ops/common/grid.hpp"
+#include "wavekit/sharded/candidates.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
-// The lists that one launch merges into one.
-inline constexpr int kListsAtOnce = 8;
+inline constexpr int kListMergeThreads = 128;
 
-// Messages side by side. Each has the indices of k candidates a row, and then their values.
-// An index of -1 marks an unused slot, whatever its value.
-template <class Value, class Index>
-struct CandidateLists {
-  static constexpr std::size_t BytesFor(long_index_t entries) {
-    return math::integer_least_multiple(entries * sizeof(Index), std::size_t{kVectorBytes}) +
-           math::integer_least_multiple(entries * sizeof(Value), std::size_t{kVectorBytes});
-  }
-
-  CandidateLists(unsigned char* memory, long_index_t entries)
-      : indices(reinterpret_cast<Index*>(memory)),
-        values(reinterpret_cast<Value*>(
-            memory +
-            math::integer_least_multiple(entries * sizeof(Index), std::size_t{kVectorBytes}))),
-        index_stride(BytesFor(entries) / sizeof(Index)),
-        value_stride(BytesFor(entries) / sizeof(Value)) {}
-
-  WAVEKIT_DEVICE Index& IndexAt(int list, long_index_t entry) const {
-    return indices[list * index_stride + entry];
-  }
-
-  WAVEKIT_DEVICE Value& ValueAt(int list, long_index_t entry) const {
-    return values[list * value_stride + entry];
-  }
-
-  Index* indices;
-  Value* values;
-  long_index_t index_stride;
-  long_index_t value_stride;
-};
-
-// Where the last launch puts the winners.
-template <Sink Values, class Indices>
-struct WinnerOutputs {
-  template <class Value>
-  WAVEKIT_DEVICE void Write(long_index_t row, long_index_t slot, Value value,
-                            long_index_t index) const {
-    using Limits = NumericLimits<typename Values::stored_type>;
-    const Offsets<3> start = starts(row);
-    const long_index_t address = start[1] + slot * value_step;
-    if (index >= 0) {
-      store_one(values, address, value);
-    } else {
-      store_one(values, address, largest ? Limits::NegativeInfinity() : Limits::Infinity());
-    }
-    indices.Set(start[2] + slot * index_step, index);
-  }
-
-  Values values;
-  Indices indices;
-  bool largest;
-  long_index_t value_step;
-  long_index_t index_step;
-  OffsetMap<3> starts;
-};
-
-// A thread takes one candidate. Neighbours take the same slot of different lists, so the waves with
-// late slots soon find that they have lost.
-template <class Value, class Index, class Outputs>
-struct ListMergeKernel {
-  static constexpr int kMaxThreads = 128;
-  using Key = KeyOrder<Value>::Key;
+// For few rows. A thread finds one candidate's place by counting those that precede it. Neighbours
+// take the same slot of different lists, so the waves with late slots soon find that they have
+// lost.
+template <class Round>
+struct PlaceCandidatesKernel {
+  static constexpr int kMaxThreads = kListMergeThreads;
 
   WAVEKIT_DEVICE void operator()(long_index_t first_block) const {
     const long_index_t thread =
         (first_block + get_block_1d_id()) * kMaxThreads + get_thread_local_1d_id();
     const long_index_t by_slot = width.Divide(thread);
-    const long_index_t by_group = k.Divide(by_slot);
-    const long_index_t row = groups.Divide(by_group);
+    const long_index_t by_job = k.Divide(by_slot);
     const auto member = static_cast<int>(thread - by_slot * width.Divisor());
-    const long_index_t slot = by_slot - by_group * k.Divisor();
-    const auto group = static_cast<int>(by_group - row * groups.Divisor());
-    const int first_list = group * kListsAtOnce;
+    const long_index_t slot = by_slot - by_job * round.k;
+    const typename Round::Job job = round.JobAt(by_job);
     wait_for_previous_kernel();
     allow_next_kernel();
-    if (row >= rows || first_list + member >= lists) return;
-
-    const long_index_t start = row * k.Divisor();
-    const Value value = from.ValueAt(first_list + member, start + slot);
-    const Index index = from.IndexAt(first_list + member, start + slot);
-    const long_index_t place = FindPlace(StandingOf(value, index), first_list, member, start, slot);
-    if (place >= k.Divisor()) return;
-    if (groups.Divisor() == 1) return outputs.Write(row, place, value, index);
-    to.ValueAt(group, start + place) = value;
-    to.IndexAt(group, start + place) = index;
-  }
-
-  // An unused slot has the least key and, unsigned, the greatest index: anything real precedes it.
-  struct Standing {
-    Key key;
-    std::make_unsigned_t<Index> index;
-  };
-
-  WAVEKIT_DEVICE Standing StandingOf(Value value, Index index) const {
-    const Key key = order.KeyOf(value);
-    return {index < 0 ? 0 : key, static_cast<std::make_unsigned_t<Index>>(index)};
+    if (member >= job.members) return;
+    const typename Round::Entry entry = round.Read(job, member, slot);
+    const long_index_t place = FindPlace(job, round.StandingOf(entry, member), slot);
+    if (place < round.k) round.Write(job, place, entry);
   }
 
   // Bisects all the lists in step, so that their loads overlap. It stops early at k or more.
-  WAVEKIT_DEVICE long_index_t FindPlace(Standing own, int first_list, int member,
-                                        long_index_t start, long_index_t slot) const {
-    const int members = math::min(lists - first_list, kListsAtOnce);
+  WAVEKIT_DEVICE long_index_t FindPlace(const Round::Job& job, const Round::Standing& own,
+                                        long_index_t slot) const {
     StaticBuffer<AddressSpaceEnum::Vgpr, long_index_t, kListsAtOnce> ahead{};
     long_index_t place = slot;
     WAVEKIT_NO_UNROLL
-    for (long_index_t leap = members > 1 ? longest_leap : 0; leap > 0 && place < k.Divisor();
+    for (long_index_t leap = job.members > 1 ? longest_leap : 0; leap > 0 && place < round.k;
          leap /= 2) {
       WAVEKIT_UNROLL
       for (int i = 0; i < kListsAtOnce; ++i) {
-        const int list = first_list + math::min(i, members - 1);
-        const long_index_t entry = start + math::min(ahead[i] + leap, k.Divisor()) - 1;
-        const Standing other = StandingOf(from.ValueAt(list, entry), from.IndexAt(list, entry));
-        // Equal indices, of unused slots or of shards that overlap, go by list.
-        const bool wins_tie = i < member ? other.index <= own.index : other.index < own.index;
-        const bool precedes = other.key == own.key ? wins_tie : other.key > own.key;
-        const bool counts = i < members && i != member && ahead[i] + leap <= k.Divisor();
+        const long_index_t reach = ahead[i] + leap;
+        const auto other =
+            round.Read(job, math::min(i, job.members - 1), math::min(reach, round.k) - 1);
+        const bool precedes = round.StandingOf(other, i).Precedes(own);
+        const bool counts = i < job.members && i != own.member && reach <= round.k;
         const long_index_t gain = counts && precedes ? leap : 0;
         ahead(i) += gain;
         place += gain;
@@ -141,16 +59,78 @@ struct ListMergeKernel {
     return place;
   }
 
-  CandidateLists<Value, Index> from;
-  CandidateLists<Value, Index> to;  // a list for each group, if there are several
-  KeyOrder<Value> order;
-  long_index_t rows;
-  int lists;
-  FastDivisor width;  // of a group of lists
-  FastDivisor groups;
+  FastDivisor width;  // of a group
   FastDivisor k;
   long_index_t longest_leap;  // the greatest power of two up to k
-  Outputs outputs;
+  Round round;
 };
+
+// For many rows. A lane holds the head of each list, and the best head is taken k times. That is
+// far less work, but all of it in sequence.
+template <class Round>
+struct TakeHeadsKernel {
+  static constexpr int kMaxThreads = kListMergeThreads;
+  using Entry = Round::Entry;
+  using Standing = Round::Standing;
+
+  WAVEKIT_DEVICE void operator()(long_index_t first_block, const Round& round) const {
+    const int member = get_thread_local_1d_id() % kListsAtOnce;
+    const typename Round::Job job =
+        round.JobAt((first_block + get_block_1d_id()) * (kMaxThreads / kListsAtOnce) +
+                    get_thread_local_1d_id() / kListsAtOnce);
+    const bool has_list = member < job.members;
+    const auto read = [&](long_index_t slot) {
+      return has_list && slot < round.k ? round.Read(job, member, slot) : Entry{{}, -1};
+    };
+    const auto keep_first = [](Standing& first, const Standing& other) {
+      if (other.Precedes(first)) first = other;
+    };
+    wait_for_previous_kernel();
+    allow_next_kernel();
+    Entry head = read(0);
+    Entry next = read(1);
+    long_index_t unread = 2;
+    WAVEKIT_NO_UNROLL
+    for (long_index_t place = 0; place < round.k; ++place) {
+      const Standing first = lanes_reduce(round.StandingOf(head, member), keep_first, kListsAtOnce);
+      if (!has_list || first.member != member) continue;
+      round.Write(job, place, head);
+      head = next;
+      next = read(unread++);
+    }
+  }
+};
+
+// `spare` has room for a list for each group of the first round.
+template <class Value, class Index, class Outputs>
+void merge_lists(Context& ctx, CandidateLists<Value, Index> from,
+                 CandidateLists<Value, Index> spare, int lists, long_index_t rows, long_index_t k,
+                 const Outputs& outputs) {
+  // Both ways take a time in proportion to k, and it is the same with this many lists to share.
+  constexpr int kListsPerMultiprocessor = 32;
+  using Round = MergeRound<Value, Index, Outputs>;
+  const auto config_for = [](long_index_t threads) {
+    return LaunchConfig{.grid = math::integer_divide_ceil(threads, kListMergeThreads),
+                        .block = kListMergeThreads,
+                        .early_start = true};
+  };
+  do {
+    const int width = math::min(lists, kListsAtOnce);
+    const int groups = math::integer_divide_ceil(lists, kListsAtOnce);
+    const Round round{
+        from,   spare, KeyOrder<Value>{outputs.largest}, rows, k, lists, FastDivisor{groups},
+        outputs};
+    if (lists > 1 && rows * lists > kListsPerMultiprocessor * ctx.Device().multiprocessors) {
+      launch_blocks(ctx, TakeHeadsKernel<Round>{}, config_for(rows * groups * kListsAtOnce), round);
+    } else {
+      launch_blocks(ctx,
+                    PlaceCandidatesKernel<Round>{FastDivisor{width}, FastDivisor{k},
+                                                 math::next_power_of_two(k + 1) / 2, round},
+                    config_for(rows * groups * k * width));
+    }
+    std::swap(from, spare);
+    lists = groups;
+  } while (lists > 1);
+}
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "wavekit/sharded/exchange.hpp"
-#include "wavekit/sharded/row_passes.hpp"
+#include "wavekit/sharded/row_map.hpp"
+#include "wavekit/sharded/row_statistics.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
@@ -36,8 +37,12 @@ struct SoftmaxOfWhole {
     factors[row] = {op.Finish({}, total)};
   }
 
-  WAVEKIT_DEVICE T Map(const Factors& own, T x, long_index_t /*position*/) const {
-    return op.Map(own.of_row, {x});
+  template <int N>
+  WAVEKIT_DEVICE Vector<T, N> Map(const Factors& own, Vector<T, N> xs,
+                                  long_index_t /*position*/) const {
+    WAVEKIT_UNROLL
+    for (int i = 0; i < N; ++i) xs(i) = op.Map(own.of_row, {xs[i]});
+    return xs;
   }
 
   SoftmaxForward<T> op;
@@ -70,7 +75,7 @@ void run_softmax(Context& ctx, sharded::Communicator& comm, SoftmaxKind kind, co
   exchange.GatherAndMerge(whole, whole, {});
   const row_engine::BlendingSink<decltype(output.sink), Real> sink{output.sink,
                                                                    static_cast<Real>(options.beta)};
-  map_rows(ctx, MapByRow<Whole>{whole, whole.factors}, rows, Layout{}, input, output.layout, sink);
+  map_rows(ctx, whole, whole.factors, axes, input, output.layout, sink);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

@@ -1,7 +1,7 @@
 // Top-k over a sharded axis. The ranks exchange their own k best, sorted.
 #pragma once
 
-#include <utility>
+#include <cstddef>
 
 #include "wavekit/ops/topk/run.hpp"
 #include "wavekit/sharded/exchange.hpp"
@@ -38,35 +38,6 @@ inline TensorInfo describe_candidates(const TensorInfo& x, const RowNumbers& row
   layout.lengths[axis.index] = math::min(k, length_on(x.layout, axis));
   layout.strides[axis.index] = 1;
   return candidates;
-}
-
-// `spare` has room for a list for each group of the first launch.
-template <class Value, class Index, class Outputs>
-void merge_lists(Context& ctx, CandidateLists<Value, Index> from,
-                 CandidateLists<Value, Index> spare, int lists, long_index_t rows, long_index_t k,
-                 const Outputs& outputs) {
-  using Kernel = ListMergeKernel<Value, Index, Outputs>;
-  do {
-    const int width = math::min(lists, kListsAtOnce);
-    const int groups = math::integer_divide_ceil(lists, kListsAtOnce);
-    const Kernel kernel{from,
-                        spare,
-                        KeyOrder<Value>{outputs.largest},
-                        rows,
-                        lists,
-                        FastDivisor{width},
-                        FastDivisor{groups},
-                        FastDivisor{k},
-                        math::next_power_of_two(k + 1) / 2,
-                        outputs};
-    launch_blocks(
-        ctx, kernel,
-        {.grid = math::integer_divide_ceil(rows * groups * k * width, Kernel::kMaxThreads),
-         .block = Kernel::kMaxThreads,
-         .early_start = true});
-    std::swap(from, spare);
-    lists = groups;
-  } while (lists > 1);
 }
 
 template <TopkKernels Kernels, Source S, Sink Values, Sink Indices>
