@@ -47,9 +47,9 @@ void tuned_topk(Context& ctx, const X& x, const Ids& ids, Values& values, Indice
   } else {
     using Id = element_of_t<const Ids>;
     using OutId = element_of_t<Indices>;
-    static_assert(std::integral<Id> && sizeof(Id) >= 4 &&
-                      (std::same_as<Id, OutId> ||
-                       (IndexElement<Id> && IndexElement<OutId> && sizeof(OutId) >= sizeof(Id))),
+    static_assert(std::integral<Id> && std::integral<OutId> && sizeof(Id) >= 4 &&
+                      NumericLimits<Id>::Max() + 0ULL <= NumericLimits<OutId>::Max() + 0ULL &&
+                      (std::is_unsigned_v<Id> || std::is_signed_v<OutId>),
                   "topk's ids are 32- or 64-bit integers, and out_ids must be able to hold them.");
     const auto payload = make_input("topk", "ids", ids);
     run(&payload, as_integers(payload.source));

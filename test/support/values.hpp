@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "wavekit/core/error.hpp"
+#include "wavekit/numeric/limits.hpp"
 #include "wavekit/numeric/type_convert.hpp"
 
 namespace wavekit_test {
@@ -47,7 +48,10 @@ template <class T>
 std::vector<T> values_of(const std::vector<double>& numbers) {
   std::vector<T> values;
   values.reserve(numbers.size());
-  for (const double number : numbers) values.push_back(wk::type_convert<T>(number));
+  for (const double number : numbers) {
+    const bool stays_infinite = std::isinf(number) && wk::NumericLimits<T>::kHasInfinity;
+    values.push_back(wk::type_convert<T>(number, !stays_infinite));
+  }
   return values;
 }
 

@@ -1,6 +1,8 @@
 // What the host can ask of the back end's runtime. none/host.hpp lists it all.
 #pragma once
 
+#include <type_traits>
+
 #include "wavekit/config.hpp"
 
 #if defined(WAVEKIT_BACKEND_CUDA)
@@ -15,12 +17,17 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
+template <bool HasBackend>
+constexpr void assert_backend() {
+  static_assert(HasBackend,
+                "WaveKit's operations need a back end: compile this file with hipcc or nvcc, or "
+                "with -DWAVEKIT_EMULATE=32 or =64 and -lboost_context for the emulator.");
+}
+
 // Each operation calls this with one of its own template arguments, so that only a call fails.
 template <class Dependent>
 constexpr void require_backend() {
-  static_assert(platform::kHasBackend || sizeof(Dependent*) == 0,
-                "WaveKit's operations need a back end: compile this file with hipcc or nvcc, or "
-                "with -DWAVEKIT_EMULATE=32 or =64 and -lboost_context for the emulator.");
+  assert_backend<platform::kHasBackend || std::is_void_v<Dependent*>>();
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

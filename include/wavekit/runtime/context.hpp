@@ -35,7 +35,7 @@ class Context {
       : stream_(stream),
         ordinal_(options.device < 0 ? platform::current_device()
                                     : static_cast<int>(options.device)),
-        whole_device_(platform::query_device(ordinal_)),
+        whole_device_(Query(ordinal_)),
         device_(Limit(whole_device_, options.limits)),
         scratch_(ordinal_, options.allocator),
         exchange_scratch_(ordinal_, options.allocator) {}
@@ -123,6 +123,11 @@ class Context {
     bool clustered;
     bool early_start;
   };
+
+  static DeviceProperties Query(int ordinal) {
+    const detail::OnDevice on_device{ordinal};
+    return platform::query_device(ordinal);
+  }
 
   static DeviceProperties Limit(DeviceProperties device, const DeviceLimits& limits) {
     const auto lower = [](int& value, std::int64_t limit, std::int64_t least) {

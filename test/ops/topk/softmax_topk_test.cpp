@@ -99,6 +99,21 @@ TEST(SoftmaxTopk, IsUniformAtScaleZeroAndRefusesAScaleThatIsNotFinite) {
             "softmax_topk: scale = inf is not finite");
 }
 
+TEST(SoftmaxTopk, StaysAccurateWhenAThreadSumsManyElements) {
+  wk::Context ctx;
+  constexpr int kLength = 1'000'000;
+  std::vector<wk::half_t> column(kLength, 0);
+  std::fill_n(column.begin(), 1024, 1);
+  wk::DeviceTensor<wk::half_t, 1> memory{ctx, {kLength}};
+  memory.CopyFrom(column);
+  const auto reversed = wk::make_tensor_view(memory.Data() + kLength - 1, {kLength}, {-1});
+  const GuardedTensor<float> value{ctx, {{1}}};
+  const GuardedTensor<int> index{ctx, {{1}}};
+  wk::detail::tuned_softmax_topk(ctx, reversed, value, index, {}, {.block_size = 32});
+  EXPECT_NEAR(value.Get()[0] * (1024 + (kLength - 1024) / std::exp(1.0)), 1, 1e-6);
+  EXPECT_EQ(index.Get()[0], kLength - 1024);
+}
+
 // Compares with central differences of the reference, whose winners don't move.
 void check_gradient(wk::Context& ctx, const TopkCase& c, wk::SoftmaxTopkBackwardOptions options) {
   SCOPED_TRACE(::testing::Message() << c << ", " << options.renormalize << options.log);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ops/topk/check.hpp"
+#include "wavekit/descriptor/transforms.hpp"
 #include "wavekit/topk.hpp"
 
 namespace wavekit_test {
@@ -11,15 +12,15 @@ namespace {
 
 using wk::Number;
 
-template <class... Lengths>
-auto static_view(float* data, Lengths... lengths) {
+template <class T, class... Lengths>
+auto static_view(T* data, Lengths... lengths) {
   return wk::make_tensor_view(data,
                               wk::make_naive_tensor_descriptor_packed(wk::make_tuple(lengths...)));
 }
 
 TEST(Topk, CompilesOnlyTheKernelsThatStaticLengthsReach) {
-  constexpr auto kKernels =
-      wk::detail::topk_kernels_for<decltype(static_view(nullptr, Number<10>{}, Number<24>{}))>();
+  constexpr auto kKernels = wk::detail::topk_kernels_for<decltype(static_view<float>(
+      nullptr, Number<10>{}, Number<24>{}))>();
   static_assert(kKernels.tiny && !kKernels.few_keys && !kKernels.many_keys && !kKernels.block &&
                 !kKernels.summary && !kKernels.radix);
   wk::Context ctx;
@@ -30,6 +31,36 @@ TEST(Topk, CompilesOnlyTheKernelsThatStaticLengthsReach) {
                                     indices, options);
                          });
   }
+}
+
+TEST(Topk, KeepsTheBitsOfEveryEightBitFloat) {
+  wk::Context ctx;
+  std::vector<wk::bf8_t> codes;
+  for (int bits = 0; bits < 256; ++bits) codes.push_back(wk::bf8_t::FromBits(bits));
+  const GuardedTensor<wk::bf8_t> x{ctx, {{8, 32}}, codes};
+  const GuardedTensor<wk::bf8_t> values{ctx, {{8, 32}}};
+  const GuardedTensor<int> indices{ctx, {{8, 32}}};
+  wk::topk(ctx, static_view(x.Data(), Number<8>{}, Number<32>{}), values, indices);
+  const std::vector<int> positions = indices.Get();
+  std::vector<wk::bf8_t> expected(256);
+  for (int i = 0; i < 256; ++i) expected[i] = codes[i / 32 * 32 + positions[i]];
+  EXPECT_TRUE(same_bits(values.Get(), expected));
+  EXPECT_EQ(values.Get()[3 * 32 + 3], kInf);
+}
+
+TEST(Topk, SeesPaddingAsZerosAndWidensUnsignedIds) {
+  wk::Context ctx;
+  const GuardedTensor<float> x{ctx, {{3}}, {-1, 4, -2}};
+  const GuardedTensor<std::uint32_t> ids{ctx, {{5}}, {UINT32_MAX, 1, 2, 3, 4}};
+  const GuardedTensor<float> values{ctx, {{4}}};
+  const GuardedTensor<std::int64_t> out_ids{ctx, {{4}}};
+  const auto padded = wk::transform_tensor_descriptor(
+      wk::make_naive_tensor_descriptor_packed(wk::make_tuple(Number<3>{})),
+      wk::make_tuple(wk::make_pad_transform(Number<3>{}, Number<1>{}, Number<1>{})),
+      wk::make_tuple(wk::Sequence<0>{}), wk::make_tuple(wk::Sequence<0>{}));
+  wk::topk(ctx, wk::make_tensor_view(x.Data(), padded), ids, values, out_ids);
+  EXPECT_EQ(values.Get(), (std::vector<float>{4, 0, 0, -1}));
+  EXPECT_EQ(out_ids.Get(), (Extents{2, UINT32_MAX, 4, 1}));
 }
 
 struct MaskOddColumns {

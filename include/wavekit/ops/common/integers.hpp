@@ -41,7 +41,8 @@ struct IntegerView {
 template <class Access>
 auto as_integers(const Access& access) {
   using T = Access::stored_type;
-  if constexpr (Access::kIsDirect && !Access::kIsTransformed) {
+  if constexpr (Access::kIsDirect && !Access::kIsTransformed &&
+                (std::is_signed_v<T> || sizeof(T) == 8)) {
     return IntegerArray{const_cast<T*>(access.Data()), sizeof(T) == 8};
   } else {
     return IntegerView<Access>{access};

@@ -76,7 +76,7 @@ void launch_radix_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Sc
         scratch.At<Key>(plan.scratch.list_keys[list]),
         {scratch.At<void>(plan.scratch.list_positions[list]), plan.radix.wide_positions}};
   };
-  auto* histograms = scratch.At<std::uint64_t>(plan.scratch.histograms);
+  auto* histograms = scratch.At<std::uint32_t>(plan.scratch.histograms);
   const auto select = [&](RadixRound round, const WinnerList<Key>& list) {
     const RadixItems<Key> items{round, plan.radix.run_bits, summary.keys, summary.keys_per_row,
                                 list_at(1).positions};
@@ -91,7 +91,7 @@ void launch_radix_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Sc
                      .early_start = step > 0 || round != RadixRound::kAllElements},
                     rows, items, list);
     }
-    histograms += rows.count * plan.radix.passes * kRadixBins;
+    histograms += rows.count * plan.radix.passes * plan.radix.histogram_parts * kRadixBins;
   };
   if (summary.level_count > 0) select(RadixRound::kRuns, list_at(1));
   select(summary.level_count > 0 ? RadixRound::kElementsOfBestRuns : RadixRound::kAllElements,

@@ -79,6 +79,7 @@ struct RadixTopkPlan {
   int key_bits = 0;
   int run_bits = 0;
   int tiles_per_row = 0;
+  int histogram_parts = 0;  // tiles take turns among these, so that 32-bit counts suffice
 
   bool wide_positions = false;
 };

@@ -43,6 +43,7 @@ class TopkPlanner {
   constexpr long_index_t RowBytes() const { return shape_.length * shape_.element_bytes; }
   constexpr long_index_t PerWinner() const { return shape_.length / shape_.k; }
   constexpr int ShortestRun() const { return shape_.Width() * kRunVectorsPerLane; }
+  constexpr int LongestRunBits() const { return Bits(ShortestRun() * device_.wave_size / 2); }
 
   // Whether there are rows for this share of the multiprocessors, or they soon end anyway.
   constexpr bool BlocksKeepUp(int percent, long_index_t short_row_bytes) const {
@@ -133,12 +134,10 @@ class TopkPlanner {
     int bits = tuning_.run_length > 0 ? Bits(tuning_.run_length) : math::min(balanced, affordable);
     // Keeps scratch under a tenth of the input, where k is small.
     if (tuning_.run_length == 0 && PerWinner() >= 64) {
-      bits = math::max(bits, Bits((shape_.element_bytes < 4 && shape_.k > 1024 ? 32 : 16) *
-                                  shape_.key_bytes / shape_.element_bytes));
+      bits = math::max(bits, Bits(16 * shape_.key_bytes / shape_.element_bytes));
     }
     if (!shape_.contiguous) return math::min(bits, 10);
-    return math::min(math::max(bits, Bits(ShortestRun())),
-                     Bits(ShortestRun() * device_.wave_size / 2));
+    return math::min(math::max(bits, Bits(ShortestRun())), LongestRunBits());
   }
 
   constexpr void AddLevel(SummaryShape& summary, int run_bits) const {
@@ -256,6 +255,7 @@ class TopkPlanner {
       bytes_read = (shape_.k << run_bits) * (shape_.contiguous ? shape_.element_bytes : 16) +
                    math::min(plan.summary.keys_per_row, 8192) * 8 + 192 * shape_.k;
     }
+    if (!shape_.contiguous && shape_.state_bytes > 0) bytes_read += 16 * shape_.length;
     const long_index_t shared_bytes = plan.block.SharedBytes();
     int threads = least;
     for (; threads < kMaxBlockSize; threads *= 2) {
@@ -270,16 +270,30 @@ class TopkPlanner {
     return threads;
   }
 
+  // Longer runs, and at last none, keep scratch under a tenth of the input where k is small.
   constexpr void PlanRadix(TopkPlan& plan) const {
+    const bool skips_runs = PerWinner() >= 2 * ShortestRun();
+    if (kernels_.summary && shape_.contiguous && (skips_runs || shape_.state_bytes > 0)) {
+      const long_index_t budget = PerWinner() >= 100 ? shape_.rows * RowBytes() / 10 : INT64_MAX;
+      for (int more_bits = 0; more_bits < 3; ++more_bits) {
+        TopkPlan summarized = plan;
+        summarized.radix.run_bits = math::min(SummaryRunBits() + more_bits, LongestRunBits());
+        PlanStoredSummary(summarized, summarized.radix.run_bits, false);
+        PlanRadixRounds(summarized);
+        if (static_cast<long_index_t>(summarized.scratch.bytes) > budget) continue;
+        plan = summarized;
+        return;
+      }
+    }
+    plan.radix.run_bits = Bits(kKeyGroup * 4);
+    PlanRadixRounds(plan);
+  }
+
+  constexpr void PlanRadixRounds(TopkPlan& plan) const {
     RadixTopkPlan& radix = plan.radix;
     radix.key_bits = shape_.key_bits;
     radix.passes = math::integer_divide_ceil(shape_.key_bits, kRadixBits);
-    radix.run_bits = 5;
-    const bool skips_runs = PerWinner() >= 2 * ShortestRun();
-    if (kernels_.summary && shape_.contiguous && (skips_runs || shape_.state_bytes > 0)) {
-      radix.run_bits = SummaryRunBits();
-      PlanStoredSummary(plan, radix.run_bits, false);
-    }
+    radix.histogram_parts = static_cast<int>(shape_.length >> 31) + 1;
     const int rounds = plan.summary.level_count + 1;
     radix.tiles_per_row = static_cast<int>(
         math::max(math::min(math::integer_divide_ceil(2 * device_.multiprocessors, shape_.rows),
@@ -294,7 +308,8 @@ class TopkPlanner {
       scratch.list_positions[list] =
           within.Add(shape_.rows * shape_.k * (radix.wide_positions ? 8 : 4));
     };
-    scratch.histogram_bytes = rounds * shape_.rows * radix.passes * kRadixBins * 8;
+    scratch.histogram_bytes =
+        rounds * shape_.rows * radix.passes * radix.histogram_parts * kRadixBins * 4;
     scratch.histograms = layout.Add(scratch.histogram_bytes);
     scratch.windows = layout.Add(shape_.rows * radix.passes * 16);
     scratch.tile_counts = layout.Add(shape_.rows * radix.tiles_per_row * 16);

@@ -105,7 +105,7 @@ struct RadixTopkKernel : RadixTopkPlan {
 
     if (step < passes) {
       block_sync_lds();
-      std::uint64_t* histogram = Histogram(row_id, step);
+      std::uint32_t* histogram = Histogram(row_id, step) + tile % histogram_parts * kRadixBins;
       WAVEKIT_UNROLL
       for (int i = 0; i < kRadixBins; i += kRadixThreads) {
         if (shared.bins[i + thread] != 0)
@@ -119,7 +119,7 @@ struct RadixTopkKernel : RadixTopkPlan {
 
   int step;
   FastDivisor tile_divisor;
-  std::uint64_t* histograms;
+  std::uint32_t* histograms;
   RadixWindow* windows;
   TileCounts* tile_counts;
 
@@ -130,8 +130,8 @@ struct RadixTopkKernel : RadixTopkPlan {
     return math::max(key_bits - kRadixBits * (of_step + 1), 0);
   }
 
-  WAVEKIT_DEVICE std::uint64_t* Histogram(long_index_t row_id, int of_step) const {
-    return histograms + (row_id * passes + of_step) * kRadixBins;
+  WAVEKIT_DEVICE std::uint32_t* Histogram(long_index_t row_id, int of_step) const {
+    return histograms + (row_id * passes + of_step) * histogram_parts * kRadixBins;
   }
 
   WAVEKIT_DEVICE static TileCounts SumOf(const TileCounts* counts, int tiles) {
@@ -159,8 +159,13 @@ struct RadixTopkKernel : RadixTopkPlan {
       return last;
     }
     const int lowest = kRadixBins - (thread + 1) * kBinsPerThread;
-    const auto counts = *reinterpret_cast<const Vector<long_index_t, kBinsPerThread>*>(
-        Histogram(row_id, step - 1) + lowest);
+    Vector<long_index_t, kBinsPerThread> counts{};
+    WAVEKIT_NO_UNROLL
+    for (int part = 0; part < histogram_parts; ++part) {
+      using Part = Vector<std::uint32_t, kBinsPerThread>;
+      counts += type_convert<long_index_t>(
+          *reinterpret_cast<const Part*>(Histogram(row_id, step - 1) + part * kRadixBins + lowest));
+    }
     long_index_t above =
         block_prefix_sum(counts[0] + counts[1] + counts[2] + counts[3], shared.wide_sums).before;
     WAVEKIT_UNROLL

@@ -11,7 +11,7 @@
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 // With a static last length, each static axis gets the kernels that its length can reach, and any
-// other axis gets the radix kernels, which serve every shape.
+// other axis gets the block and radix kernels, which serve every shape.
 template <class X>
 constexpr TopkKernels topk_kernels_for() {
   TopkKernels kernels;
@@ -22,7 +22,7 @@ constexpr TopkKernels topk_kernels_for() {
       if constexpr (KnownAtCompileTime<Length>) {
         kernels = kernels | TopkKernels::For(std::remove_cvref_t<Length>::value);
       } else {
-        kernels.radix = true;
+        kernels.block = kernels.radix = true;
       }
     });
   }

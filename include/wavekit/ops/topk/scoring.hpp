@@ -19,8 +19,6 @@ struct Probabilities {
     return log ? softmax.LogProbability(value, state) : softmax.Probability(value, state);
   }
 
-  WAVEKIT_DEVICE Real Unused() const { return log ? NumericLimits<Real>::NegativeInfinity() : 0; }
-
   SoftmaxOperator<Real> softmax;
   bool over_winners;  // normalise over the k winners, and not over the whole row
   bool log;
@@ -33,7 +31,7 @@ class RunningState {
   using State = Scoring::State;
 
   WAVEKIT_DEVICE explicit RunningState(const Scoring& scoring) : scoring_(scoring) {
-    if constexpr (Scoring::kNormalizes) recent_ = earlier_ = State::Empty();
+    if constexpr (Scoring::kNormalizes) recent_ = earlier_ = earliest_ = State::Empty();
   }
 
   template <class T, int N>
@@ -49,23 +47,31 @@ class RunningState {
   WAVEKIT_DEVICE void Step() {
     if constexpr (Scoring::kNormalizes) {
       if (++steps_ % kStepsPerRun != 0) return;
-      earlier_ = Total();
+      scoring_.softmax(earlier_, recent_);
       recent_ = State::Empty();
+      if (steps_ % kStepsPerLongRun != 0) return;
+      scoring_.softmax(earliest_, earlier_);
+      earlier_ = State::Empty();
     }
   }
 
   WAVEKIT_DEVICE State Total() const {
     State total = earlier_;
-    if constexpr (Scoring::kNormalizes) scoring_.softmax(total, recent_);
+    if constexpr (Scoring::kNormalizes) {
+      scoring_.softmax(total, recent_);
+      if (steps_ >= kStepsPerLongRun) scoring_.softmax(total, earliest_);
+    }
     return total;
   }
 
  private:
   static constexpr unsigned kStepsPerRun = 16;
+  static constexpr unsigned kStepsPerLongRun = 1024;
 
   const Scoring& scoring_;
   State recent_{};
   State earlier_{};
+  State earliest_{};
   unsigned steps_ = 0;
 };
 

@@ -23,13 +23,13 @@ struct TopkWinners {
       store_one(values, address, rows.scoring.Score(value, state));
     } else {
       using Exact = Rows::Reader::value_type;
-      store_one(
-          values, address,
-          Rows::Order::KeyLosesBitsOf(value) ? rows.At(row, position) : type_convert<Exact>(value));
+      store_one(values, address,
+                Rows::Order::KeyLosesBitsOf(value) ? rows.At(row, position)
+                                                   : type_convert<Exact>(value, false));
     }
-    indices.Set(start[kIndices] + slot * steps[kIndices],
-                has_ids ? ids.Get(start[kIds] + position * steps[kIds])
-                        : rows.first_position + position);
+    indices.Set(
+        start[kIndices] + slot * steps[kIndices],
+        has_ids ? ids.Get(start[kIds] + position * steps[kIds]) : rows.first_position + position);
   }
 
   // For the slots past a short row's length.
@@ -37,12 +37,12 @@ struct TopkWinners {
   WAVEKIT_DEVICE void WriteUnused([[maybe_unused]] const Rows& rows, const Offsets<3>& start,
                                   long_index_t slot) const {
     const long_index_t address = start[kValues] + slot * steps[kValues];
+    using Limits = NumericLimits<typename Values::stored_type>;
+    auto worst = largest ? Limits::NegativeInfinity() : Limits::Infinity();
     if constexpr (Rows::Scoring::kNormalizes) {
-      store_one(values, address, rows.scoring.Unused());
-    } else {
-      using Limits = NumericLimits<typename Values::stored_type>;
-      store_one(values, address, largest ? Limits::NegativeInfinity() : Limits::Infinity());
+      if (!rows.scoring.log) worst = {};
     }
+    store_one(values, address, worst);
     indices.Set(start[kIndices] + slot * steps[kIndices], -1);
   }
 

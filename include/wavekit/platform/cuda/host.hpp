@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 
 #include "wavekit/platform/gpu/host.hpp"
 
@@ -14,13 +13,14 @@ namespace platform {
 inline constexpr int kFirstClusterArchitecture = 900;
 inline constexpr int kPortableClusterSize = 8;
 
+template <class Unused = void>
+__global__ void probe_kernel() {}
+
 // Code compiled for an older GPU runs on a newer one, but without its features.
-inline int architecture_in_use(int device_architecture) {
-  int newest = 0;
-  for (const int compiled : {__CUDA_ARCH_LIST__}) {
-    if (compiled <= device_architecture && compiled > newest) newest = compiled;
-  }
-  return newest;
+inline int architecture_in_use() {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, probe_kernel<>), "loading code for this GPU");
+  return 10 * attributes.ptxVersion;
 }
 
 inline DeviceProperties query_device(int ordinal) {
@@ -30,7 +30,7 @@ inline DeviceProperties query_device(int ordinal) {
   device.shared_bytes_per_block = static_cast<int>(native.sharedMemPerBlockOptin);
   device.shared_bytes_per_multiprocessor = static_cast<int>(native.sharedMemPerMultiprocessor);
   device.max_grid_threads = INT64_MAX;
-  if (architecture_in_use(100 * native.major + 10 * native.minor) >= kFirstClusterArchitecture) {
+  if (architecture_in_use() >= kFirstClusterArchitecture) {
     device.overlaps_launches = true;
     // Only the whole data-centre parts have groups of multiprocessors that fit the largest
     // clusters.

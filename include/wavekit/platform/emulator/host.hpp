@@ -60,10 +60,7 @@ using GraphHandle = emulator::Graph*;
 inline int current_device() { return 0; }
 inline bool try_set_device(int device) noexcept { return device == 0; }
 
-inline DeviceProperties query_device(int device) {
-  if (device != 0) detail::fail("emulator", "there is no device ", device);
-  return emulator::device_properties();
-}
+inline DeviceProperties query_device(int /*device*/) { return emulator::device_properties(); }
 
 inline void* allocate(std::size_t bytes) {
   void* memory = ::operator new(bytes, kAllocationAlignment, std::nothrow);

@@ -19,7 +19,7 @@ using GraphHandle = struct NoGraph*;
 
 int current_device();
 bool try_set_device(int device) noexcept;
-DeviceProperties query_device(int device);
+DeviceProperties query_device(int device);  // which must be current
 
 void* allocate(std::size_t bytes);
 void deallocate(void* memory) noexcept;
