@@ -14,9 +14,10 @@ PEERS = ("torch", "compile", "cudnn", "jax", "cupy", "cub", "raft", "flashinfer"
 RESULT_COLUMNS = ("variant", "device", "time", "floor", "GBps", "error")
 STORED_PEERS = HERE / "h100_peers.csv"
 STORED_DEVICE = "H100 80GB HBM3"
-RATIOS = ("share", "/target", "x best", "x eager", "/normal")
+RATIOS = ("share", "/target", "x best", "x eager", "/normal", "as op")
 LEGEND = """share: floor / time.  /target, /normal: our time over the target's, or normal data's.
-x best, x eager: how many times as fast as the best peer, or PyTorch eager."""
+x best, x eager: how many times as fast as the best peer, or PyTorch eager.
+as op: the time through our PyTorch operator over that of the direct call."""
 
 PeerTimes = dict[Case, dict[str, float]]
 
@@ -41,7 +42,8 @@ def read_peers(paths: Iterable[Path]) -> PeerTimes:
     times: PeerTimes = defaultdict(dict)
     for path in paths:
         for case, row in read_table(path):
-            times[case] |= {name: float(row[name]) for name in (*PEERS, "target") if row.get(name)}
+            names = (*PEERS, "target", "extension")
+            times[case] |= {name: float(row[name]) for name in names if row.get(name)}
     return times
 
 
@@ -60,6 +62,8 @@ def score(results: list[Row], peers: PeerTimes) -> list[Score]:
             ratios["x best"] = best_time / time
         if "torch" in known:
             ratios["x eager"] = known["torch"] / time
+        if "extension" in known:
+            ratios["as op"] = known["extension"] / time
         if case.data != "normal" and (twin := timed.get((case._replace(data="normal"), variant))):
             ratios["/normal"] = time / float(twin["time"])
         scores.append(Score(case, variant, time, float(row["GBps"]), ratios, best))

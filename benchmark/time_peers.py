@@ -13,6 +13,7 @@ TIMERS = {
     "torch": ("with_torch", "time_eager"),
     "compile": ("with_torch", "time_compiled"),
     "jax": ("with_jax", "time_jitted"),
+    "extension": ("with_extension", "time_extension"),
 }
 
 
@@ -44,8 +45,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the CSV to write, for --peers of compare.py")
     add_case_options(parser)
-    everyone = [*TIMERS, "cub"]
-    parser.add_argument("--only", nargs="+", choices=everyone, default=everyone)
+    peers = ["torch", "compile", "jax", "cub"]
+    parser.add_argument("--only", nargs="+", choices=[*TIMERS, "cub"], default=peers)
     parser.add_argument("--cub-program", type=Path, default=Path("build/cuda/bin/benchmark_cub"))
     options = parser.parse_args()
     if "cub" in options.only and not options.cub_program.exists():

@@ -1,0 +1,21 @@
+#include "reductions.hpp"
+
+namespace binding {
+namespace {
+
+void reduce_backward(wk::Context& ctx, const In& x, const In& y, const In& dy, const Out& dx,
+                     wk::ReduceTensorOp op, const wk::Axes& axes) {
+  const wk::ReduceBackwardOptions options{.axes = axes};
+  dispatch_reduction(op, [&]<class Constant>(Constant) {
+    wk::with_types(
+        [&](const auto&... views) {
+          wk::reduce_tensor_backward<Constant::value>(ctx, views..., options);
+        },
+        wk::one_of<Floats>(x, y, dy, dx));
+  });
+}
+
+}  // namespace
+}  // namespace binding
+
+WAVEKIT_TORCH_EXPORT(reduce_backward)
