@@ -14,6 +14,11 @@ file(GLOB families CONFIGURE_DEPENDS ops/*.cpp)
 wavekit_add_program(benchmark_wavekit ${families})
 target_link_libraries(benchmark_wavekit PRIVATE benchmark_harness)
 
+# The emulator runs a kernel inside its launch, so it has no host time to tell apart.
+if(NOT WAVEKIT_BACKEND STREQUAL "emulator")
+  wavekit_add_program(benchmark_host_time host_time.cpp)
+endif()
+
 if(WAVEKIT_BACKEND STREQUAL "cuda")
   wavekit_add_program(benchmark_cub peers/cub.cu)
   target_link_libraries(benchmark_cub PRIVATE benchmark_harness)

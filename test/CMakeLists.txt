@@ -21,7 +21,7 @@ if(WAVEKIT_BACKEND STREQUAL "emulator")
   find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
   target_link_libraries(wavekit_testing INTERFACE ${RAPIDCHECK_LIBRARY})
 else()
-  list(FILTER sources EXCLUDE REGEX "_property_test\\.cpp$|^platform/emulator.*_test\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "_(property|host)_test\\.cpp$|^platform/emulator.*_test\\.cpp$")
 endif()
 
 set(folders ${sources})

@@ -1,0 +1,14 @@
+// What a kernel of your own is written in. docs/kernels.md is a tutorial and the reference.
+#pragma once
+
+#include "wavekit/collective/cluster_reduce.hpp"
+#include "wavekit/collective/reduce.hpp"
+#include "wavekit/collective/scan.hpp"
+#include "wavekit/collective/shuffle.hpp"
+#include "wavekit/collective/tile.hpp"
+#include "wavekit/collective/tile_access.hpp"
+#include "wavekit/collective/tile_softmax.hpp"
+#include "wavekit/collective/tile_topk.hpp"
+#include "wavekit/runtime/device_tensor.hpp"
+#include "wavekit/runtime/launch.hpp"
+#include "wavekit/vocabulary.hpp"
