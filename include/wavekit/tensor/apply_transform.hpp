@@ -44,11 +44,12 @@ using transform_result_t =
                             std::uint16_t, int, unsigned, long, unsigned long, long long,
                             unsigned long long, bool>())::type;
 
-// `access` is the source or sink underneath, which knows the index at an address.
-template <class Y, class Functor, class Access, class Stored, int N>
+// `access` is the source or sink underneath, which knows the index at an address. In place of the
+// address, a caller may give the index of a vector that lies along the last axis.
+template <class Y, class Functor, class Access, class Stored, int N, class Where>
 WAVEKIT_DEVICE Vector<Y, N> apply_transform(const Functor& functor, const Access& access,
                                             const Vector<Stored, N>& stored,
-                                            [[maybe_unused]] long_index_t address) {
+                                            [[maybe_unused]] const Where& where) {
   using X = compute_type_t<Stored>;
   const Vector<X, N> xs = type_convert<X>(stored);
   Vector<Y, N> ys{};
@@ -63,7 +64,7 @@ WAVEKIT_DEVICE Vector<Y, N> apply_transform(const Functor& functor, const Access
     for (int i = 0; i < N; ++i) apply(i);
   } else {
     const auto& order = access.Order();
-    auto index = order.IndexAt(address);
+    auto index = order.IndexAt(where);
     constexpr int kRank = decltype(index)::Size();
     const auto narrowed = [&](int steps) {
       MultiIndex<kRank> narrow{};
@@ -73,7 +74,7 @@ WAVEKIT_DEVICE Vector<Y, N> apply_transform(const Functor& functor, const Access
       }
       return narrow;
     };
-    if (N == 1 || order.InOneRow(index, N)) {
+    if (N == 1 || !std::is_integral_v<Where> || order.InOneRow(index, N)) {
       WAVEKIT_UNROLL
       for (int i = 0; i < N; ++i) apply(i, narrowed(i));
     } else {

@@ -77,6 +77,8 @@ class RowMajor {
     return index;
   }
 
+  WAVEKIT_DEVICE Index IndexAt(const Index& index) const { return index; }
+
   // Whether `count` positions from this index on differ only on the last axis.
   WAVEKIT_DEVICE bool InOneRow([[maybe_unused]] const Index& index, int count) const {
     if constexpr (Rank > 0) {
@@ -117,6 +119,8 @@ inline constexpr bool kIsPaddedStrides<ParallelMap<Tuple<Maps...>, Lowers, Upper
     (kIsPaddedStrides<Maps> && ...);
 
 // Desc is a StridedLayout, or a descriptor that isn't plain strides. Padding reads as zero.
+// Its loops stay rolled up and inline. A call would need the descriptor's address, for which AMD's
+// compiler copies all of a kernel's arguments to every thread's stack.
 template <class T, class Desc>
 class IndexedMemory {
   static constexpr int kRank = rank_of<Desc>();
@@ -132,6 +136,20 @@ class IndexedMemory {
 
   WAVEKIT_HOST_DEVICE const RowMajor<kRank>& Order() const { return order_; }
   WAVEKIT_HOST_DEVICE std::uint32_t Origin() const { return packed_ ? memory_.Origin() : 0; }
+
+  // Where `count` elements from an index on are, if they are aligned vectors along the last axis.
+  template <int N>
+  WAVEKIT_DEVICE const element_type* FindRun([[maybe_unused]] const RowMajor<kRank>::Index& index,
+                                             [[maybe_unused]] int count) const {
+    if constexpr (kIsStridedLayout<Desc> && kRank > 0) {
+      const long_index_t offset = desc_.CalculateOffset(index);
+      const bool aligned = (memory_.Origin() + static_cast<std::uint32_t>(offset)) % N == 0;
+      if (aligned && desc_.strides[kRank - 1] == 1 && order_.InOneRow(index, count)) {
+        return memory_.Data() + offset;
+      }
+    }
+    return nullptr;
+  }
 
   template <int N>
   WAVEKIT_DEVICE Vector<element_type, N> Read(long_index_t address) const {
@@ -152,13 +170,18 @@ class IndexedMemory {
   using Index = RowMajor<kRank>::Index;
   static constexpr long_index_t kNowhere = INT64_MIN;
 
-  // These loops stay rolled up and inline. A call would need the descriptor's address, for which
-  // AMD's compiler copies all of a kernel's arguments to every thread's stack.
-  WAVEKIT_DEVICE long_index_t OffsetAt(const Index& index) const {
-    if constexpr (!kIsStridedLayout<Desc>) {
-      if (!desc_.IsValidIndex(index)) return kNowhere;
+  WAVEKIT_DEVICE bool IsValid([[maybe_unused]] const Index& index) const {
+    if constexpr (kIsStridedLayout<Desc>) {
+      return true;
+    } else {
+      bool valid = true;
+      desc_.GetMap().Lower(index, valid);
+      return valid;
     }
-    return desc_.CalculateOffset(index);
+  }
+
+  WAVEKIT_DEVICE long_index_t OffsetAt(const Index& index) const {
+    return IsValid(index) ? desc_.CalculateOffset(index) : kNowhere;
   }
 
   // The offset of N elements that lie next to each other in order, or kNowhere.
@@ -190,15 +213,17 @@ class IndexedMemory {
     const FastDivisor& columns = order_.Length(kRank - 1);
     const long_index_t more_rows = columns.Divide(column + N - 1);
     if (row + more_rows >= order_.Length(kRank - 2).Divisor()) return false;
-    WAVEKIT_NO_UNROLL
+    bool in_place = true;
+    WAVEKIT_UNROLL
     for (int corner = 0; corner < 4; ++corner) {
       const long_index_t down = corner < 2 ? 0 : more_rows;
       index[kRank - 2] = row + down;
       index[kRank - 1] = corner % 2 == 0 ? 0 : columns.Divisor() - 1;
       const long_index_t distance = down * columns.Divisor() + index[kRank - 1] - column;
-      if (OffsetAt(index) != first + distance) return false;
+      in_place &= desc_.CalculateOffset(index) == first + distance;
+      in_place &= IsValid(index);
     }
-    return true;
+    return in_place;
   }
 
   template <int N>

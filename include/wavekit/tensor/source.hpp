@@ -39,9 +39,9 @@ struct PlainSource : Memory {
     return this->template Read<N>(address);
   }
 
-  template <int N>
+  template <int N, class Where>
   WAVEKIT_DEVICE Vector<value_type, N> Decode(const Vector<stored_type, N>& stored,
-                                              long_index_t /*address*/) const {
+                                              const Where& /*address*/) const {
     return stored;
   }
 };
@@ -51,9 +51,9 @@ struct TransformedSource : Inner {
   using value_type = Value;
   static constexpr bool kIsTransformed = true;
 
-  template <int N>
+  template <int N, class Where>
   WAVEKIT_DEVICE Vector<Value, N> Decode(const Vector<typename Inner::stored_type, N>& stored,
-                                         long_index_t address) const {
+                                         const Where& address) const {
     return apply_transform<Value>(functor, *this, Inner::Decode(stored, address), address);
   }
 
