@@ -17,29 +17,42 @@ struct Tripled {
   WAVEKIT_DEVICE void operator()(float& y, float x) const { y = 3 * x; }
 };
 
+void check_transforms(wk::Context& ctx, Trial trial) {
+  const std::int64_t rows = trial.lengths[0];
+  const std::int64_t columns = trial.lengths[1];
+  const auto bytes = random_values<std::int8_t>(rows * columns, 1, -127, 127);
+  const GuardedTensor<std::int8_t> x{ctx, trial.At(), bytes};
+  const GuardedTensor<wk::half_t> y{ctx, trial.At(Spot{{}, trial.input.misalignment})};
+  const auto ranked =
+      wk::make_tensor_view(x.Data(), {rows, columns}, {x.Strides()[0], x.Strides()[1]});
+  wk::softmax<CrampedPolicy>(
+      ctx, wk::transform_input(ranked, DequantizeAndMask{}),
+      wk::transform_output(wk::make_tensor_view(y.Data(), {rows, columns}), Tripled{}),
+      {.axes = trial.axes, .scale = 0.5});
+  Wide values;
+  for (std::int64_t i = 0; i < rows * columns; ++i) {
+    values.push_back((i / columns + 2 * (i % columns)) % 5 == 3 ? -kInf : bytes[i] / 16.0);
+  }
+  trial.scale = 0.5;
+  trial.alpha = 3;
+  EXPECT_TRUE(matches(y.Get(), expected_softmax(trial, values))) << trial;
+}
+
 TEST(SoftmaxViews, TransformsRunInEveryKernel) {
   on_each_kind_of_device([](wk::Context& ctx) {
-    for (Trial trial : assorted_layouts()) {
-      if (trial.lengths.size() != 2 || trial.output || !trial.input.strides.empty()) continue;
-      const std::int64_t rows = trial.lengths[0];
-      const std::int64_t columns = trial.lengths[1];
-      const auto bytes = random_values<std::int8_t>(rows * columns, 1, -127, 127);
-      const GuardedTensor<std::int8_t> x{ctx, trial.At(), bytes};
-      const GuardedTensor<wk::half_t> y{ctx, trial.At()};
-      wk::softmax<CrampedPolicy>(
-          ctx,
-          wk::transform_input(wk::make_tensor_view(x.Data(), {rows, columns}), DequantizeAndMask{}),
-          wk::transform_output(wk::make_tensor_view(y.Data(), {rows, columns}), Tripled{}),
-          {.axes = trial.axes, .scale = 0.5});
-      Wide values;
-      for (std::int64_t i = 0; i < rows * columns; ++i) {
-        values.push_back((i / columns + 2 * (i % columns)) % 5 == 3 ? -kInf : bytes[i] / 16.0);
-      }
-      trial.scale = 0.5;
-      trial.alpha = 3;
-      EXPECT_TRUE(matches(y.Get(), expected_softmax(trial, values))) << trial;
+    for (const Trial& trial : assorted_layouts()) {
+      if (trial.lengths.size() == 2) check_transforms(ctx, trial);
     }
   });
+}
+
+TEST(SoftmaxViews, IndicesAreRightInSlicesAndOverSeveralAxes) {
+  wk::Context ctx;
+  for (const Trial& trial : std::vector<Trial>{{{5, 400}, {1}, {{416, 1}}},
+                                               {{5, 400}, {1}, {{401, 1}}},
+                                               {{50, 43}, {0, 1}, {{43, 1}}}}) {
+    check_transforms(ctx, trial);
+  }
 }
 
 template <int Length, class T>

@@ -8,7 +8,7 @@
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
 // A vector has Along elements of one row, or one element of each of Across rows.
-template <Operation Op, class Tensors, int Along, int Across, int Slots>
+template <Operation Op, class Tensors, int Along, int Across, int Slots, bool InRun = false>
 class HeldStrand {
   static constexpr int kInputs = Op::kInputs;
   static constexpr int kWidth = Along * Across;
@@ -17,7 +17,7 @@ class HeldStrand {
   using Reals = Vector<Real, kWidth>;
 
   template <class S>
-  using Registers = HeldValues<S, kWidth, Slots>;
+  using Registers = HeldValues<S, kWidth, Slots, InRun>;
 
  public:
   using Rows = Array<typename Op::Row, Across>;

@@ -9,7 +9,8 @@
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
 // Plain inputs stay packed as stored, and a transform runs once, on loading.
-template <Source S, int Width, int Slots>
+// With InRun, a strand lies within a few thousand consecutive addresses.
+template <Source S, int Width, int Slots, bool InRun>
 class HeldValues {
  public:
   using Values = Vector<typename S::value_type, Width>;
@@ -17,7 +18,9 @@ class HeldValues {
   WAVEKIT_DEVICE Values operator[](int slot) const { return registers_[slot]; }
 
   WAVEKIT_DEVICE void Load(const S& source, long_index_t address, long_index_t step, int count) {
-    if constexpr (S::kIsTransformed) {
+    if constexpr (InRun && S::kIsTransformed && !S::kIsDirect) {
+      LoadIndexed(source, address, static_cast<int>(step), count);
+    } else if constexpr (S::kIsTransformed) {
       VectorBatch<S, Width, Slots>{source, address, step, count}.ForEach(
           [&](int slot, Values values) { registers_(slot) = values; });
     } else {
@@ -68,6 +71,30 @@ class HeldValues {
   }
 
  private:
+  // Along the caller's last axis, which is the usual case, one index serves the whole strand.
+  WAVEKIT_DEVICE void LoadIndexed(const S& source, long_index_t address, int step, int count) {
+    if (count == 0) return;
+    auto index = source.Order().IndexAt(address);
+    if (const auto* run = source.template FindRun<Width>(index, (count - 1) * step + Width)) {
+      using Stored = S::stored_type;
+      const DirectSource<Stored> stored{DirectMemory<const Stored>{run}};
+      VectorBatch<DirectSource<Stored>, Width, Slots>{stored, 0, step, count}.ForEach(
+          [&](int slot, Vector<Stored, Width> values) {
+            registers_(slot) = source.Decode(values, index);
+            index[index.Size() - 1] += step;
+          });
+      return;
+    }
+    WAVEKIT_NO_UNROLL
+    for (int next = 0; next < count; ++next) {
+      const Values values = load<Width>(source, address + next * step);
+      WAVEKIT_UNROLL
+      for (int slot = 0; slot < Slots; ++slot) {
+        registers_(slot) = slot == next ? values : registers_[slot];
+      }
+    }
+  }
+
   WAVEKIT_DEVICE static Values* Parked(int byte_offset, int slot) {
     return shared_memory<Values>(byte_offset) + slot * get_block_size() + get_thread_local_1d_id();
   }

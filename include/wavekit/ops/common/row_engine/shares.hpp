@@ -70,7 +70,7 @@ class ContiguousShare {
   static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
 
  public:
-  using Held = HeldStrand<Op, Tensors, kHolding.along, 1, kHolding.slots>;
+  using Held = HeldStrand<Op, Tensors, kHolding.along, 1, kHolding.slots, true>;
   using Walk = ContiguousWalk<Op::kInputs + 1, kTensorCount<Op>>;
 
   WAVEKIT_DEVICE static unsigned RowMask(const Seat& /*seat*/) { return Held::kAllRows; }
