@@ -23,7 +23,7 @@ consume() {
 
 # A repository of the files as they are now, committed or not.
 mkdir "$work/source" "$work/consumer"
-files | tar --create --files-from - | tar --extract --directory "$work/source"
+files . | tar --create --files-from - | tar --extract --directory "$work/source"
 git -C "$work/source" init --quiet --initial-branch main
 git -C "$work/source" add --all
 git -C "$work/source" -c user.name=ci -c user.email=ci@localhost commit --quiet --message snapshot

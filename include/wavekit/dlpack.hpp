@@ -114,23 +114,24 @@ template <class Void>
 [[nodiscard]] DLManagedTensorVersioned* to_dlpack(const Context& ctx,
                                                   const BasicAnyTensorView<Void>& view,
                                                   std::shared_ptr<const void> owner = {}) {
-  const DLDataType dtype = to_dlpack(view.Type());
-  auto* exported = new detail::DlpackExport{{}, view.GetLayout(), std::move(owner)};
-  exported->managed = {
-      .version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
-      .manager_ctx = exported,
-      .deleter =
-          [](DLManagedTensorVersioned* self) {
-            delete static_cast<detail::DlpackExport*>(self->manager_ctx);
-          },
-      .flags = std::is_const_v<Void> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0,
-      .dl_tensor = {.data = const_cast<void*>(static_cast<const void*>(view.Data())),
-                    .device = {platform::kDlpackDevices[0], ctx.DeviceOrdinal()},
-                    .ndim = view.Rank(),
-                    .dtype = dtype,
-                    .shape = &exported->layout.lengths[0],
-                    .strides = &exported->layout.strides[0],
-                    .byte_offset = 0}};
+  const DLTensor tensor{.data = const_cast<void*>(static_cast<const void*>(view.Data())),
+                        .device = {platform::kDlpackDevices[0], ctx.DeviceOrdinal()},
+                        .ndim = view.Rank(),
+                        .dtype = to_dlpack(view.Type()),
+                        .shape = nullptr,
+                        .strides = nullptr,
+                        .byte_offset = 0};
+  const auto deleter = [](DLManagedTensorVersioned* self) {
+    delete static_cast<detail::DlpackExport*>(self->manager_ctx);
+  };
+  const std::uint64_t flags = std::is_const_v<Void> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  auto* exported = new detail::DlpackExport{
+      {{DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION}, nullptr, deleter, flags, tensor},
+      view.GetLayout(),
+      std::move(owner)};
+  exported->managed.manager_ctx = exported;
+  exported->managed.dl_tensor.shape = exported->layout.lengths.begin();
+  exported->managed.dl_tensor.strides = exported->layout.strides.begin();
   return &exported->managed;
 }
 
