@@ -53,7 +53,7 @@ inline TileDescriptor choose_tile_descriptor(const NarrowPlan& plan, const CopyE
   for (int lane = 0; lane < kBankCount; ++lane) {
     const int position = lane * ends.source_width;
     const int skipped = widest.width.Divide(position) * (plan.row_length - widest.width.Divisor());
-    sample.Add((widest.begin + position + skipped) * ends.staged_bytes);
+    sample.Add(0, (widest.begin + position + skipped) * ends.staged_bytes);
   }
   return sample.BestDescriptor();
 }

@@ -13,11 +13,9 @@ struct CopyPolicy {
   static constexpr int kUnalignedRowBytes = 1024;
   // The size of a tile's elements, up to 32 KiB. With 0, nothing passes through shared memory.
   static constexpr int kTileBytes = 32768;
-  static constexpr int kTileThreads = 256;  // 64, 128 or 256
+  static constexpr int kTileThreads = 256;  // from 64 to 256
   // The length of a tile's contiguous runs in the output, in percent of those in the input.
   static constexpr int kOutputRunPercent = 100;
-  static constexpr int kOrder = 0;
-  static constexpr int kLap = 1024;
 };
 
 namespace detail {
@@ -31,8 +29,6 @@ struct CopyTuning {
   int tile_bytes;
   int tile_threads;
   int output_run_percent;
-  int order;
-  int lap;
 
   constexpr bool IsShortRow(long_index_t bytes, bool aligned) const {
     return bytes < (aligned ? aligned_row_bytes : unaligned_row_bytes);
@@ -54,7 +50,7 @@ constexpr CopyTuning copy_tuning() {
           Policy::kUnalignedRowBytes,
           within(Policy::kTileBytes, 0, kMaxTileBytes),
           within(Policy::kTileThreads, kMaxWaveSize, kMaxTileThreads),
-          Policy::kOutputRunPercent, Policy::kOrder, Policy::kLap};
+          within(Policy::kOutputRunPercent, 1, 10000)};
 }
 
 }  // namespace detail

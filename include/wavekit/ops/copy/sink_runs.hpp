@@ -43,12 +43,14 @@ struct SinkCut {
 
 constexpr int steps_per_lap(int inner, int extent, const CopyEnds& ends, int threads) {
   // A thread keeps to one vector of a lap, and a lap may overrun by a sector.
-  const int most = (threads * ends.sink_width - kSectorBytes) / inner;
-  const int wanted = math::min(kMaxWaveSize * ends.sink_width / inner, most);
+  const int longest = threads * ends.sink_width - kSectorBytes / ends.sink_bytes;
+  // Short laps keep the table small, and laps of whole sectors keep a thread's alignment.
+  constexpr int kLongestForAlignment = 1024;
+  const int wanted = math::max(kBankCount * ends.sink_width / inner, 1);
   const int unit = steps_per_sector(inner * ends.sink_bytes);
-  if (extent <= wanted) return extent;
-  if (wanted >= unit) return wanted / unit * unit;
-  return math::min(extent, unit <= math::min(most, 2 * wanted + 1) ? unit : math::max(wanted, 1));
+  if (extent * inner <= math::min(longest, wanted * inner * 3 / 2)) return extent;
+  const bool takes_unit = unit * inner <= math::min(longest, kLongestForAlignment);
+  return even_part(extent, takes_unit ? math::max(wanted, unit) : wanted, unit);
 }
 
 constexpr SinkCut cut_sink_runs(const TileShape& shape, const CopyEnds& ends, int threads) {

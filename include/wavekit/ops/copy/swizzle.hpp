@@ -36,46 +36,44 @@ constexpr TileDescriptor make_tile_descriptor(int shift, int mask) {
   return make_descriptor(SwizzleMap{shift, mask}, SharedSpace{});
 }
 
-// The distinct words that the lanes of a wave ask for at once.
+// A few of a kernel's accesses to single elements, each as the distinct words that a wave asks for.
 class BankSample {
  public:
+  static constexpr int kMaxAccesses = 4;
+
   constexpr explicit BankSample(int element_bytes)
       : element_bytes_(element_bytes), word_bytes_(math::max(element_bytes, kBankBytes)) {}
 
-  constexpr void Add(int byte_offset) {
+  // Adds one lane of an access.
+  constexpr void Add(int access, int byte_offset) {
+    Access& lanes = accesses_[access];
+    access_count_ = math::max(access_count_, access + 1);
     const int word = byte_offset & -word_bytes_;
-    for (int i = 0; i < count_; ++i) {
-      if (words_[i] == word) return;
+    for (int i = 0; i < lanes.count; ++i) {
+      if (lanes.words[i] == word) return;
     }
-    words_[count_++] = word;
+    lanes.words[lanes.count++] = word;
   }
 
-  // The most words in one bank, which is how many turns the access takes.
-  constexpr int Turns(const TileDescriptor& tile) const {
-    Array<std::int8_t, kBankCount> counts{};
-    int most = 0;
-    for (int i = 0; i < count_; ++i) {
-      const int bank = tile.CalculateOffset(make_array(words_[i])) / kBankBytes % kBankCount;
-      most = math::max(most, ++counts[bank]);
-    }
-    return most;
-  }
-
+  // Counts the turns that it takes to move a vector for each lane in and out of the tile: once
+  // element by element, and once as four words.
   constexpr TileDescriptor BestDescriptor() const {
     constexpr int kLeastShift = 5;  // takes the key from just above the line
     constexpr int kGreatestShift = 12;
-    const int gathers = kVectorBytes / element_bytes_;
-    constexpr int kFewEnough = 20;  // turns for a vector in each lane
+    constexpr int kFewEnough = 20;
+    const int elements = kVectorBytes / element_bytes_;
     TileDescriptor best = make_tile_descriptor(0, 0);
     int fewest = INT32_MAX;
     for (int shift = kLeastShift; shift <= kGreatestShift; ++shift) {
-      // Whole vectors move as four words. Those take one turn each with the least shift, and four
-      // with most.
-      const int vector_turns = 4 << math::min(shift - kLeastShift, 2);
-      if (fewest <= math::max(kFewEnough, gathers + vector_turns)) break;
-      for (const int mask : make_array(0x7C, 0x0C, 0x70)) {
+      for (const int mask : make_array(0x7C, 0x1C, 0x0C, 0x04, 0x70)) {
+        // Lanes that move whole vectors are four lines apart at most, and meet unless the key's
+        // two low bits tell those lines apart.
+        const int useful_bits = math::min(kLeastShift + 2 - shift, (mask >> 2 & 1) + (mask >> 3 & 1));
+        const int word_turns = 16 >> math::max(useful_bits, 0);
+        if (useful_bits <= 0 && mask < 0x70) continue;
+        if (fewest <= math::max(kFewEnough, elements + word_turns)) continue;
         const TileDescriptor tile = make_tile_descriptor(shift, mask & -word_bytes_);
-        const int turns = gathers * Turns(tile) + (mask == 0x70 ? 16 : vector_turns);
+        const int turns = elements * Turns(tile) / access_count_ + word_turns;
         if (turns < fewest) best = tile;
         fewest = math::min(fewest, turns);
       }
@@ -84,10 +82,30 @@ class BankSample {
   }
 
  private:
+  struct Access {
+    int count;
+    Array<int, kBankCount> words;
+  };
+
+  // An access takes as many turns as it has words in one bank.
+  constexpr int Turns(const TileDescriptor& tile) const {
+    int turns = 0;
+    for (int access = 0; access < access_count_; ++access) {
+      Array<std::int8_t, kBankCount> counts{};
+      int most = 0;
+      for (int i = 0; i < accesses_[access].count; ++i) {
+        const unsigned offset = tile.CalculateOffset(make_array(accesses_[access].words[i]));
+        most = math::max(most, ++counts[offset / kBankBytes % kBankCount]);
+      }
+      turns += most;
+    }
+    return turns;
+  }
+
   int element_bytes_;
   int word_bytes_;
-  int count_ = 0;
-  Array<int, kBankCount> words_ = {};
+  int access_count_ = 1;
+  Array<Access, kMaxAccesses> accesses_ = {};
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -9,6 +9,15 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
+// One access to shared memory. The compiler would otherwise make one for each field.
+template <class Entry>
+WAVEKIT_DEVICE Entry read_entry(const Entry& entry) {
+  auto words = *reinterpret_cast<const Vector<std::uint32_t, 4>*>(&entry);
+  WAVEKIT_UNROLL
+  for (std::uint32_t& word : words.words) platform::forget_value(word);
+  return bit_cast<Entry>(words);
+}
+
 template <Source S>
 class TileReader {
   static constexpr int kWidth = kStagedWidth<S>;
@@ -195,7 +204,7 @@ class TileWriter {
     if (first >= laps_at_once || runs_.step != 1) return;
     WAVEKIT_NO_UNROLL
     for (int lap = first; lap < runs_.LapCount(); lap += laps_at_once) {
-      const Entry entry = entries_[lap];
+      const Entry entry = read_entry(entries_[lap]);
       const int position = entry.head + vector * kWidth;
       if (position + kWidth > entry.end) continue;
       store_staged(sink_, entry.address + position, source_, gather_at(entry, position));

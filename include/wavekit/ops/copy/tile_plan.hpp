@@ -54,18 +54,28 @@ constexpr bool plan_tile_order(const TileShape& shape, int run_axis, TilePlan& p
   return plan.tiles.Fits();
 }
 
-// Looks at the first element that each lane of the first wave gathers.
+// Looks at one element that each lane of the first waves gathers. Conflicts cost small elements
+// the most, and a closer look is worth the host's time where there are many tiles of those.
 constexpr TileDescriptor choose_tile_descriptor(const TilePlan& plan, const CopyEnds& ends) {
+  constexpr int kManyTiles = 2000;
   const SinkRuns& runs = plan.sink;
+  const int width = ends.sink_width;
+  const bool matters = ends.staged_bytes < kBankBytes && plan.tiles.Count() >= kManyTiles;
+  const int lanes = (matters ? BankSample::kMaxAccesses : 1) * kBankCount;
   BankSample sample{ends.staged_bytes};
-  for (int lane = 0, number = 0; lane < kBankCount && number < runs.LapCount(); ++number) {
+  for (int lane = 0, number = 0; lane < lanes && number < runs.LapCount(); ++number) {
     const int run = runs.laps.Divide(number);
     const int lap = number - run * runs.laps.Divisor();
     const Offsets<2> start = runs.starts(run).offsets;
-    const auto head = static_cast<int>(-start[0] & (ends.sink_width - 1));
-    for (int i = 0; i < runs.vectors.Divisor() && lane < kBankCount; ++i, ++lane) {
-      const long_index_t within = runs.elements(head + i * ends.sink_width).offsets[1];
-      sample.Add(static_cast<int>(plan.tile_origin + start[1] + lap * runs.lap_bytes + within));
+    const long_index_t first = plan.tile_origin + start[1] + lap * runs.lap_bytes;
+    const auto head = static_cast<int>(-(start[0] + lap * runs.lap_length) &
+                                       (math::max(runs.sector, width) - 1));
+    for (int i = 0; i < runs.vectors.Divisor() && lane < lanes; ++i, ++lane) {
+      const int access = lane / kBankCount;
+      const int position = head + i * width;
+      if (position >= runs.lap_length) continue;
+      const long_index_t within = runs.elements(position + access * 5 % width).offsets[1];
+      sample.Add(access, static_cast<int>(first + within));
     }
   }
   return sample.BestDescriptor();
@@ -98,6 +108,7 @@ constexpr TilePlan plan_tiles(const CopyProblem& problem, const CopyEnds& ends,
   // Gaps and short runs can make a tile much larger than its elements.
   const int most_shared_bytes = tile_bytes + kMaxTileBytes * 3 / 4;
   const int most_vectors = math::max(tile_bytes / kVectorBytes, kLoadsInFlight * tuning.tile_threads);
+  constexpr int kLongRunBytes = 1024;
   int sink_run_percent = tuning.output_run_percent;
   bool favours_sink = false;
   for (int elements = tile_bytes / ends.staged_bytes; elements > 1;) {
@@ -108,7 +119,7 @@ constexpr TilePlan plan_tiles(const CopyProblem& problem, const CopyEnds& ends,
     if (!lay_out_tile(shape, ends, plan) || plan.shared_bytes > most_shared_bytes) {
       elements = shape.Volume() * 3 / 4;
     } else if (!favours_sink && plan.sink.splits_sectors &&
-               plan.sink.joined_length * ends.sink_bytes < tuning.lap) {
+               plan.sink.joined_length * ends.sink_bytes < kLongRunBytes) {
       // Fewer and longer runs leave fewer sectors that two blocks share.
       favours_sink = true;
       sink_run_percent *= 3;

@@ -21,6 +21,14 @@ constexpr int steps_per_sector(long_index_t step_bytes) {
   return static_cast<int>(kSectorBytes / math::gcd(step_bytes % kSectorBytes, kSectorBytes));
 }
 
+// Cuts a length into nearly equal parts of at most `most`: multiples of `unit`, if that fits.
+constexpr int even_part(long_index_t length, int most, int unit) {
+  if (most < unit) unit = 1;
+  const long_index_t parts = math::integer_divide_ceil(length, most / unit * unit);
+  const long_index_t part = math::integer_divide_ceil(length, parts);
+  return static_cast<int>(math::min(math::integer_least_multiple(part, unit), length));
+}
+
 // Its offsets are the address in a tensor, and the byte in shared memory.
 using TileWalk = AxisWalk<12>;
 
@@ -153,11 +161,7 @@ class TileShape {
     const int most = most_elements / others;
     long_index_t extent = Length(axis);
     if (extent > math::min(3 * extents_[axis], most)) {
-      const int wanted = math::min(2 * extents_[axis], most);
-      if (wanted < unit) unit = 1;
-      // Tiles of nearly equal size, so that the last isn't mostly empty.
-      const long_index_t tiles = math::integer_divide_ceil(extent, wanted / unit * unit);
-      extent = math::integer_least_multiple(math::integer_divide_ceil(extent, tiles), unit);
+      extent = even_part(extent, math::min(2 * extents_[axis], most), unit);
     }
     if (extent <= extents_[axis]) return false;
     extents_[axis] = static_cast<int>(extent);
