@@ -46,6 +46,10 @@ require_emulator() {
   require '/usr/lib/*/libboost_context.so=libboost-context-dev' '<rapidcheck.h>=librapidcheck-dev'
 }
 
+require_mpi() {
+  require mpicxx=libopenmpi-dev mpirun=openmpi-bin
+}
+
 require_benchmark() {
   require python3=python3 '<benchmark/benchmark.h>=libbenchmark-dev'
 }

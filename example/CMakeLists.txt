@@ -1,8 +1,16 @@
 # Each file is a program that checks its own results, so each is also a test.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT MPI_FOUND)
+  list(FILTER sources EXCLUDE REGEX "/sharded_[^/]+$")
+endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM stem)
   wavekit_add_program(example_${stem} ${source})
-  add_test(NAME example_${stem} COMMAND example_${stem})
+  if(stem MATCHES "^sharded_")
+    target_link_libraries(example_${stem} PRIVATE MPI::MPI_CXX)
+    wavekit_test_on_ranks(example_${stem} 3)
+  else()
+    add_test(NAME example_${stem} COMMAND example_${stem})
+  endif()
 endforeach()

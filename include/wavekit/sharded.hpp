@@ -5,6 +5,8 @@
 // The communicators are in sharded/nccl.hpp and sharded/mpi.hpp.
 #pragma once
 
+#include <type_traits>
+
 #include "wavekit/sharded/cross_entropy.hpp"
 #include "wavekit/sharded/reduce.hpp"
 #include "wavekit/sharded/softmax.hpp"
@@ -73,6 +75,20 @@ void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offs
   sharding::run_reduce<Op, may_tile<Policy, const X, Y>()>(
       ctx, comm, options, ReduceTuning::Of<Policy>(), input, offset, output,
       make_output(kReduceTensor, "indices", indices));
+}
+
+// With an operator of your own, as for the unsharded call.
+template <class Policy = ReducePolicy, Tensor X, Tensor Y, class Op>
+  requires(!Tensor<Op>)
+void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offset, Y&& y,
+                   const Op& op, const ReduceOptions& options = {}) {
+  using namespace detail;
+  static_assert(std::is_class_v<Op> && std::is_trivially_copyable_v<Op>,
+                "A reduction operator is a trivially copyable struct, like reduce::Add.");
+  const auto input = make_input(kReduceTensor, "x", x);
+  sharding::run_reduce_by<may_tile<Policy, const X, Y>()>(ctx, comm, options,
+                                                          ReduceTuning::Of<Policy>(), input, offset,
+                                                          make_output(kReduceTensor, "y", y), op);
 }
 
 // Every rank gets all k winners, sorted. Indices and `.row_lengths` count along the whole axis.

@@ -15,6 +15,7 @@
 #include "wavekit/runtime/launch.hpp"
 #include "wavekit/runtime/profile.hpp"
 #include "wavekit/runtime/shape.hpp"
+#include "wavekit/sharded.hpp"
 #include "wavekit/softmax.hpp"
 #include "wavekit/softmax_topk.hpp"
 #include "wavekit/split.hpp"

@@ -116,11 +116,11 @@ void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduc
   using Partial = R::Partial;
   if (call.rows.Count() == 0) return;
   const Exchange exchange{ctx, comm, call.rows.Count() * sizeof(Message<Partial, Counts>)};
-  const Reduction<S, R, MayTile> reduction{call.local, ctx.Device(), tuning};
+  const Reduction<S, R, MayTile> reduction{call.local, source, ctx.Device(), tuning};
   const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
   const PostPartial<Partial, Counts> post{exchange.Message<Message<Partial, Counts>>(), call.offset,
                                           call.local.rows.RowLength()};
-  reduction.Run(ctx, source, reducer, post, scratch.At<Partial>());
+  reduction.Run(ctx, reducer, post, scratch.At<Partial>());
   using Finisher = Finish<Partial, Last, Y, Indices>;
   const Finisher finish{last, {options.alpha, options.beta}, y, indices};
   exchange.GatherAndMerge(ReductionMerger<R, Counts>{reducer},
@@ -145,6 +145,21 @@ void run_reduce(Context& ctx, sharded::Communicator& comm, const ReduceOptions& 
     run(as_integers(indices.sink...));
   } else {
     run(kNoIndices);
+  }
+}
+
+template <bool MayTile, Source S, Sink Y, class Op>
+void run_reduce_by(Context& ctx, sharded::Communicator& comm, const ReduceOptions& options,
+                   const ReduceTuning& tuning, const Input<S>& x, long_index_t offset,
+                   const Output<Y>& y, const Op& op) {
+  if constexpr (std::is_same_v<Op, reduce::Add>) {
+    run_reduce<ReduceTensorOp::ADD, MayTile>(ctx, comm, options, tuning, x, offset, y);
+  } else if constexpr (std::is_same_v<Op, reduce::Mul>) {
+    run_reduce<ReduceTensorOp::MUL, MayTile>(ctx, comm, options, tuning, x, offset, y);
+  } else {
+    reduce_across<MayTile, false>(ctx, comm, {x, offset, y, nullptr, options.axes}, x.source,
+                                  CustomReducer<Op, typename S::value_type>{op, skips_nan(options)},
+                                  unary::PassThrough{}, y.sink, kNoIndices, options, tuning);
   }
 }
 
