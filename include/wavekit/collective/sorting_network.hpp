@@ -6,6 +6,7 @@
 
 #include "wavekit/collective/candidate.hpp"
 #include "wavekit/collective/shuffle.hpp"
+#include "wavekit/core/loops.hpp"
 #include "wavekit/core/math.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 
