@@ -49,9 +49,11 @@ class BankSample {
     Access& lanes = accesses_[access];
     access_count_ = math::max(access_count_, access + 1);
     const int word = byte_offset & -word_bytes_;
-    for (int i = 0; i < lanes.count; ++i) {
+    // Words mostly rise from lane to lane, and one above all before it needs no search.
+    for (int i = word < lanes.end ? lanes.count - 1 : -1; i >= 0; --i) {
       if (lanes.words[i] == word) return;
     }
+    lanes.end = math::max(lanes.end, word + 1);
     lanes.words[lanes.count++] = word;
   }
 
@@ -84,6 +86,7 @@ class BankSample {
  private:
   struct Access {
     int count;
+    int end;  // past the greatest word
     Array<int, kBankCount> words;
   };
 
