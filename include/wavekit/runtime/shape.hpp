@@ -11,9 +11,9 @@
 
 namespace wavekit::inline WAVEKIT_ABI {
 
-enum class AxisOrder : bool { kOutermostFirst, kInnermostFirst };
+enum class CountFrom : bool { kOutermost, kInnermost };
 
-template <AxisOrder Order>
+template <CountFrom From>
 struct BasicAxis {
   constexpr explicit BasicAxis(int position) : index(position) {}
   constexpr auto operator<=>(const BasicAxis&) const = default;
@@ -22,9 +22,9 @@ struct BasicAxis {
 };
 
 // 0 is the outermost axis, as the operations and NumPy count.
-using OuterAxis = BasicAxis<AxisOrder::kOutermostFirst>;
+using OuterAxis = BasicAxis<CountFrom::kOutermost>;
 // 0 is the innermost axis, as Legion and Fortran count.
-using InnerAxis = BasicAxis<AxisOrder::kInnermostFirst>;
+using InnerAxis = BasicAxis<CountFrom::kInnermost>;
 
 // A range of lengths, outermost first, so make_tensor_view and AnyTensorView take it.
 class Shape {
@@ -72,13 +72,13 @@ class Shape {
   InnerAxis ToInner(OuterAxis axis) const { return InnerAxis{rank_ - 1 - Checked(axis.index)}; }
 
   // The axes from `begin` up to but not including `end`. They keep their order in memory.
-  template <AxisOrder Order>
-  Shape SubShape(BasicAxis<Order> begin, BasicAxis<Order> end) const {
+  template <CountFrom From>
+  Shape SubShape(BasicAxis<From> begin, BasicAxis<From> end) const {
     if (begin.index < 0 || begin > end || end.index > rank_) {
       detail::fail("Shape", "axes ", begin.index, " up to ", end.index, " are not a part of ",
                    Text());
     }
-    const int first = Order == AxisOrder::kOutermostFirst ? begin.index : rank_ - end.index;
+    const int first = From == CountFrom::kOutermost ? begin.index : rank_ - end.index;
     Shape part;
     for (int i = 0; i < end.index - begin.index; ++i) part.Append(lengths_[first + i]);
     return part;
