@@ -101,6 +101,8 @@ class BlockSelector {
   }
 
   WAVEKIT_DEVICE const Candidate<Key>& Bound() const { return window_.bound; }
+  // Whether the last candidate needed is known to have the bound's key.
+  WAVEKIT_DEVICE bool AmongTies() const { return window_.AmongTies(); }
 
   // Raises the bound until at most `limit` candidates reach it, and still the best `need` do.
   template <class ForEach>

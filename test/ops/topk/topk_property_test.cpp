@@ -59,7 +59,7 @@ TEST(TopkPlan, FitsTheDeviceAndNeedsLittleScratchForSmallK) {
         check_plan({.rows = (variant & 4) != 0 ? 1000 : 1,
                     .length = k * per_winner,
                     .k = k,
-                    .contiguous = (variant & 8) != 0,
+                    .step = (variant & 8) != 0 ? 1 : 1000,
                     .sorted = (variant & 16) != 0,
                     .element_bytes = bytes,
                     .key_bytes = std::max(bytes, 4),

@@ -59,9 +59,10 @@ void launch_summary(Context& ctx, const TopkPlan& plan, const Rows& rows,
                    .shared_bytes = SummarizeRowsKernel::kSharedBytes},
                   rows, summary);
   } else {
-    const long_index_t runs = rows.count * summary.keys_per_row / kSummaryKeyGroup;
-    launch_blocks(ctx, SummarizeColumnsKernel{FastDivisor{rows.count}},
-                  {.grid = math::integer_divide_ceil(runs, plan.summary_threads),
+    const long_index_t threads = rows.count * summary.keys_per_row / kSummaryKeyGroup
+                                 << plan.lane_bits;
+    launch_blocks(ctx, SummarizeColumnsKernel{FastDivisor{rows.count}, plan.lane_bits},
+                  {.grid = math::integer_divide_ceil(threads, plan.summary_threads),
                    .block = plan.summary_threads},
                   rows, summary);
   }

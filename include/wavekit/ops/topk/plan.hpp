@@ -21,11 +21,12 @@ inline constexpr int kKeyGroup = 8;  // neighbouring items that a thread takes
 
 struct TopkShape {
   constexpr int Width() const { return 16 / element_bytes; }
+  constexpr bool Contiguous() const { return step == 1; }
 
   long_index_t rows = 1;
   long_index_t length = 1;
   long_index_t k = 1;
-  bool contiguous = true;
+  long_index_t step = 1;  // between the elements of a row
   bool sorted = true;
   int element_bytes = 4;
   int key_bytes = 4;
@@ -100,7 +101,7 @@ struct TopkScratch {
 struct TopkPlan {
   TopkRegime regime = TopkRegime::kRadix;
   int threads = 256;
-  int lane_bits = 0;
+  int lane_bits = 0;  // 2^lane_bits lanes share a short row, or a strided row's run
   int keys_per_lane = 0;
   SummaryShape summary;
   int summary_threads = 0;  // 0 where no kernel stores a summary

@@ -54,12 +54,12 @@ class TopkPlanner {
   constexpr bool SuitsLanes() const {
     const int per_element =
         (shape_.k <= 2 ? 2 : (shape_.k <= 8 ? 8 : 16)) * (shape_.key_bits < 32 ? 1 : 4);
-    if (!shape_.contiguous) {
+    if (!shape_.Contiguous()) {
       return shape_.length * per_element <= 32768 || shape_.rows >= 128 * device_.multiprocessors;
     }
     const bool fills = shape_.rows >= 32 * device_.multiprocessors;
-    return fills ? shape_.length * per_element <= (shape_.key_bits < 32 ? 8192 : 4096)
-                 : shape_.length <= 32;
+    const int budget = shape_.key_bits < 32 ? (shape_.k <= 8 ? 32768 : 8192) : 4096;
+    return fills ? shape_.length * per_element <= budget : shape_.length <= 32;
   }
 
   // Merging lanes costs as much as a group, so a lane takes several unless the device would idle.
@@ -67,7 +67,7 @@ class TopkPlanner {
     const int groups =
         static_cast<int>(math::integer_divide_ceil(math::min(shape_.length, 4096), kKeyGroup));
     if (tuning_.block_size > 0) return math::min(Bits(tuning_.block_size), 5);
-    int bits = shape_.contiguous ? math::min(Bits(groups / 8), 3) : 0;
+    int bits = shape_.Contiguous() ? math::min(Bits(groups / 8), 3) : 0;
     while (bits < 5 && 2 << bits <= groups && shape_.rows << bits < 384 * device_.multiprocessors)
       ++bits;
     return bits;
@@ -82,7 +82,7 @@ class TopkPlanner {
         return runs_per_winner >= (shape_.k < 256 ? 3 : 8) && BlocksKeepUp(45, 96 << 10) &&
                RowBytes() <= 2 << 20;
       case TopkRegime::kStoredSummary:
-        return !shape_.contiguous || runs_per_winner >= 8 ||
+        return !shape_.Contiguous() || runs_per_winner >= 8 ||
                (runs_per_winner >= 3 && !BlocksKeepUp(33, 96 << 10));
       case TopkRegime::kSample:
         return PerWinner() >= 4 && shape_.length >= 4096 && BlocksKeepUp(33, 1 << 20);
@@ -121,14 +121,14 @@ class TopkPlanner {
     const bool many = kernels_.many_keys && shape_.length <= lanes * kManyKeysPerLane;
     plan.keys_per_lane = few ? kFewKeysPerLane : kManyKeysPerLane;
     // The waves of a block share the sectors of strided rows.
-    plan.threads = shape_.contiguous ? 128 : 256;
+    plan.threads = shape_.Contiguous() ? 128 : 256;
     return (few || many) && shape_.k <= lanes;
   }
 
   // Runs of about the square root of n / k balance searching their keys and reading them again.
   // A strided run costs a sector for each element.
   constexpr int SummaryRunBits() const {
-    const int balanced = Bits(SquareRoot(shape_.contiguous ? 4 * PerWinner() : PerWinner() / 2));
+    const int balanced = Bits(SquareRoot(shape_.Contiguous() ? 4 * PerWinner() : PerWinner() / 2));
     // One multiprocessor reads a row's runs again, while the others may have nothing to do.
     const int affordable = Bits((256 << 10) / (shape_.k * shape_.element_bytes));
     int bits = tuning_.run_length > 0 ? Bits(tuning_.run_length) : math::min(balanced, affordable);
@@ -136,7 +136,7 @@ class TopkPlanner {
     if (tuning_.run_length == 0 && PerWinner() >= 64) {
       bits = math::max(bits, Bits(16 * shape_.key_bytes / shape_.element_bytes));
     }
-    if (!shape_.contiguous) return math::min(bits, 10);
+    if (!shape_.Contiguous()) return math::min(bits, 10);
     return math::min(math::max(bits, Bits(ShortestRun())), LongestRunBits());
   }
 
@@ -150,7 +150,16 @@ class TopkPlanner {
     SummaryShape& summary = plan.summary;
     AddLevel(summary, run_bits);
     plan.summary_threads = 256;
-    if (!shape_.contiguous) return;
+    if (!shape_.Contiguous()) {
+      // Lanes also go along a row if that fills their cache lines, or the device.
+      const long_index_t groups = shape_.rows * summary.keys_per_row / kSummaryKeyGroup;
+      while (plan.lane_bits < math::min(run_bits - 2, 5) &&
+             (math::max(shape_.step, -shape_.step) < 32 >> plan.lane_bits ||
+              groups << plan.lane_bits < 1024 * device_.multiprocessors)) {
+        ++plan.lane_bits;
+      }
+      return;
+    }
     const long_index_t lane_elements = shape_.Width() * kLaneVectors;
     const auto blocks_per_row = [&] {
       return math::integer_divide_ceil(shape_.length, lane_elements * plan.summary_threads);
@@ -184,7 +193,7 @@ class TopkPlanner {
     const long_index_t k = shape_.k;
     long_index_t capacity = k + k / 2 + 64;
     if (plan.regime == TopkRegime::kOwnSummary) {
-      if (!shape_.contiguous) return false;
+      if (!shape_.Contiguous()) return false;
       block.first_bound = FirstBound::kOwnSummary;
       AddLevel(plan.summary, SummaryRunBits());
     } else if (plan.regime == TopkRegime::kStoredSummary) {
@@ -252,10 +261,10 @@ class TopkPlanner {
     long_index_t bytes_read = RowBytes() + 192 * shape_.k;
     if (plan.regime == TopkRegime::kStoredSummary) {
       const int run_bits = plan.summary.levels[0].run_bits;
-      bytes_read = (shape_.k << run_bits) * (shape_.contiguous ? shape_.element_bytes : 16) +
+      bytes_read = (shape_.k << run_bits) * (shape_.Contiguous() ? shape_.element_bytes : 16) +
                    math::min(plan.summary.keys_per_row, 8192) * 8 + 192 * shape_.k;
     }
-    if (!shape_.contiguous && shape_.state_bytes > 0) bytes_read += 16 * shape_.length;
+    if (!shape_.Contiguous() && shape_.state_bytes > 0) bytes_read += 16 * shape_.length;
     const long_index_t shared_bytes = plan.block.SharedBytes();
     int threads = least;
     for (; threads < kMaxBlockSize; threads *= 2) {
@@ -273,7 +282,7 @@ class TopkPlanner {
   // Longer runs, and at last none, keep scratch under a tenth of the input where k is small.
   constexpr void PlanRadix(TopkPlan& plan) const {
     const bool skips_runs = PerWinner() >= 2 * ShortestRun();
-    if (kernels_.summary && shape_.contiguous && (skips_runs || shape_.state_bytes > 0)) {
+    if (kernels_.summary && shape_.Contiguous() && (skips_runs || shape_.state_bytes > 0)) {
       const long_index_t budget = PerWinner() >= 100 ? shape_.rows * RowBytes() / 10 : INT64_MAX;
       for (int more_bits = 0; more_bits < 3; ++more_bits) {
         TopkPlan summarized = plan;

@@ -108,8 +108,11 @@ class RowSearch {
     };
     Item bound = BoundOn(0, split_.head);
     likely_fits_ = bound.Beats(Item::Worst()) ? likely_fits_ : length_ <= capacity_;
+    // Among ties, most of each listed vector reaches the bound.
+    if (run_bits_ != kRowBits && selector_.AmongTies() && singles.count > capacity_)
+      likely_fits_ = false;
     do {
-      selector_.Begin(bound, length_ - 1, top_, false);
+      selector_.Begin(bound, length_ - 1, top_, run_bits_ != kRowBits);
       count_ = selector_.Select(spare_, need, limit, capacity_, likely_fits_, for_each);
       // Only a sample's bound can be too high.
       bound = Item::Worst();
@@ -203,6 +206,10 @@ class RowSearch {
       const Key ranked = wave_sort(range.greatest);
       const int lane = get_lane_id();
       range.least = get_warp_local_1d_id() < waves && lane * waves < need ? ranked : ~Key{0};
+    }
+    if (thread < split_.edge_count) {
+      const auto edge = load_one(rows_.source, address_ + split_.EdgePosition(thread));
+      range.greatest = math::max(range.greatest, rows_.order.KeyOf(edge));
     }
     range = selector_.Unite(range);
     top_ = range.greatest;

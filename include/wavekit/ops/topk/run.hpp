@@ -57,7 +57,7 @@ void run_topk(Context& ctx, const TopkProblem& problem, const TopkRequest& reque
       .rows = rows.count,
       .length = rows.length,
       .k = rows.k,
-      .contiguous = rows.step == 1,
+      .step = rows.step,
       .sorted = request.sorted,
       .element_bytes = sizeof(typename S::stored_type),
       .key_bytes = sizeof(typename Rows::Key),

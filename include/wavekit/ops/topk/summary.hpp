@@ -119,7 +119,7 @@ struct SummarizeRowsKernel {
   FastDivisor blocks_per_row;
 };
 
-// A thread for each group of runs of a strided row. Neighbouring threads take neighbouring rows.
+// 2^lane_bits lanes for each group of runs of a strided row. Their neighbours take the next rows.
 struct SummarizeColumnsKernel {
   static constexpr int kMaxThreads = 256;
 
@@ -130,22 +130,25 @@ struct SummarizeColumnsKernel {
     using Keys = Vector<typename Rows::Key, kSummaryKeyGroup>;
     constexpr int kDepth = 4;
     allow_next_kernel();
+    const int lanes = 1 << lane_bits;
+    const int part = get_thread_local_1d_id() & (lanes - 1);
     const long_index_t id =
-        (first_block + get_block_1d_id()) * get_block_size() + get_thread_local_1d_id();
+        ((first_block + get_block_1d_id()) * get_block_size() + get_thread_local_1d_id()) >>
+        lane_bits;
     const long_index_t group = row_count.Divide(id);
     const long_index_t row_id = id - group * row_count.Divisor();
     const TopkRow row = rows.Row(row_id);
     const int run_length = 1 << summary.levels[0].run_bits;
     const long_index_t first = group * kSummaryKeyGroup * run_length;
-    if (first >= row.length) return;
+    const bool present = first < row.length;
 
     // Past the end of a run or of the row, a thread reads the last element again.
     const int last = static_cast<int>(math::min(row.length - first - 1, INT32_MAX));
     Keys best{};
     WAVEKIT_NO_UNROLL
-    for (int done = 0; done < run_length; done += kDepth) {
+    for (int done = part; present && done < run_length; done += kDepth * lanes) {
       const auto address_of = [&](int i) {
-        const int within = math::min(done + i % kDepth, run_length - 1);
+        const int within = math::min(done + i % kDepth * lanes, run_length - 1);
         return row.address + first * rows.step +
                math::min(i / kDepth * run_length + within, last) * rows.step;
       };
@@ -163,10 +166,16 @@ struct SummarizeColumnsKernel {
         best(run) = math::max(best[run], rows.order.BestKeyOf(values));
       });
     }
-    reinterpret_cast<Keys*>(summary.keys + row_id * summary.keys_per_row)[group] = best;
+    if (lanes > 1) {
+      static_for<0, kSummaryKeyGroup>{}(
+          [&](auto run) { best(run) = lanes_reduce(best[run], reduce::Max{}, lanes); });
+    }
+    if (present && part == 0)
+      reinterpret_cast<Keys*>(summary.keys + row_id * summary.keys_per_row)[group] = best;
   }
 
   FastDivisor row_count;
+  int lane_bits;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail
