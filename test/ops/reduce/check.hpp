@@ -20,22 +20,29 @@ inline constexpr Tuning kUsualTuning = Tuning::Of<wk::ReducePolicy>();
 // Splits rows and takes several tiles as soon as it can.
 struct EagerPolicy : wk::ReducePolicy {
   static constexpr int kBlockSize = 64;
-  static constexpr int kMinLanes = 1;
+  static constexpr int kLongColumnLength = 2;
+  static constexpr int kWideColumnBytes = 0;
   static constexpr int kTileBytes = 2048;
   static constexpr int kStripBytes = 32;
   static constexpr int kUnsplitBytes = 0;
 };
 
-// Never splits, and gives even the shortest rows to groups of lanes.
+// Never splits. Even the shortest rows go to groups of lanes, and even the longest columns to
+// tiles.
 struct UnsplitPolicy : wk::ReducePolicy {
   static constexpr int kBlockSize = 128;
   static constexpr int kShortRowBytes = 0;
+  static constexpr int kLongColumnLength = 1 << 30;
   static constexpr int kTileBytes = 4096;
   static constexpr int kUnsplitBytes = 1 << 30;
 };
 
+struct EagerTilesPolicy : EagerPolicy {
+  static constexpr int kLongColumnLength = 1 << 30;
+};
+
 inline constexpr Tuning kTunings[] = {kUsualTuning, Tuning::Of<EagerPolicy>(),
-                                      Tuning::Of<UnsplitPolicy>()};
+                                      Tuning::Of<EagerTilesPolicy>(), Tuning::Of<UnsplitPolicy>()};
 
 struct ReduceCase {
   Placement x;
@@ -61,9 +68,13 @@ Outcome<Y> run_case(wk::Context& ctx, const Reduce<X, Y>& reduce, const ReduceCa
                     const GuardedTensor<X>& x) {
   const Extents lengths = reduced_lengths(test.x.lengths, test.axes);
   const GuardedTensor<Y> y{ctx, {lengths, {}, 1}};
-  // Column-major, so that the two outputs can't share their addressing.
-  Extents strides = packed_strides({lengths.rbegin(), lengths.rend()});
-  std::reverse(strides.begin(), strides.end());
+  // Spaced out or column-major, so that the two outputs can't share their addressing.
+  Extents strides = packed_strides(lengths);
+  for (std::int64_t& stride : strides) stride *= 2;
+  if (test.x.misalignment % 2 == 1) {
+    strides = packed_strides({lengths.rbegin(), lengths.rend()});
+    std::reverse(strides.begin(), strides.end());
+  }
   const GuardedTensor<std::int64_t> indices{ctx, {lengths, strides}};
   const auto index_view = indices.View();
   const bool with_indices = test.with_indices && selects(reduce.op);

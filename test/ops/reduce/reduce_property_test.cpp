@@ -38,11 +38,12 @@ ReduceCase any_case() {
   test.x.misalignment = static_cast<int>(pick(0, 15));
   test.skips_nan = one_in(3);
   test.with_indices = one_in(2);
-  test.tuning = kTunings[pick(0, 2)];
+  test.tuning = kTunings[pick(0, std::ssize(kTunings) - 1)];
   if (one_in(2)) {
     test.tuning.block_size = 64 << pick(0, 4);
     test.tuning.tile_bytes = static_cast<int>(pick(1024, 1024 << pick(0, 5)));
     test.tuning.strip_bytes = 1 << pick(0, 12);
+    test.tuning.long_column_length = 1 << pick(0, 6);
     test.tuning.short_row_bytes = 1 << pick(0, 12);
   }
   return test;

@@ -75,13 +75,13 @@ void summarize_and_map(Context& ctx, const BackwardLayouts& layouts, const Reduc
                        const Dx& dx) {
   using Summary = Gradient::Summary;
   const ReduceProblem problem{layouts.x, layouts.y, layouts.dy, layouts.axes, RowOrder::kAny};
-  const Reduction<X, Gradient, true> reduction{problem, ctx.Device(), tuning};
+  const Reduction<X, Gradient, true> reduction{problem, x, ctx.Device(), tuning};
   ScratchLayout scratch_layout;
   const std::size_t partials_at = scratch_layout.Add(reduction.ScratchBytes());
   const std::size_t summaries_at = scratch_layout.Add(problem.rows.RowCount() * sizeof(Summary));
   const Scratch scratch = ctx.BorrowScratch(scratch_layout.Bytes());
   auto* const summaries = scratch.At<Summary>(summaries_at);
-  reduction.Run(ctx, x, gradient, StoreSummary<Gradient, Y, Dy>{gradient, y, dy, summaries},
+  reduction.Run(ctx, gradient, StoreSummary<Gradient, Y, Dy>{gradient, y, dy, summaries},
                 scratch.At<typename Gradient::Partial>(partials_at));
   const Layout summary_layout = layouts.Summaries();
   map_elements(ctx, make_map_problem({&layouts.dx, &layouts.x, &summary_layout}),

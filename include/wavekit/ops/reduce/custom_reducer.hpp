@@ -5,11 +5,12 @@
 
 #include "wavekit/ops/reduce/integer_reducer.hpp"
 #include "wavekit/ops/reduce/reducer.hpp"
+#include "wavekit/tensor/apply_transform.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 template <class Op, class T>
-inline constexpr bool kCombines = std::is_invocable_v<const Op&, T&, const T&>;
+inline constexpr bool kCombines = takes<Op, T, T>();
 
 // The widest type of the data's kind that an operator takes, except that floats stay floats.
 template <class Op, class Value>

@@ -50,10 +50,10 @@ void run_reduction(Context& ctx, const ReduceProblem& problem, const S& source, 
                    const ReduceOptions& options, const ReduceTuning& tuning) {
   using Partial = R::Partial;
   if (problem.rows.RowCount() == 0) return;
-  const Reduction<S, R, MayTile> reduction{problem, ctx.Device(), tuning};
+  const Reduction<S, R, MayTile> reduction{problem, source, ctx.Device(), tuning};
   const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
   const Finish<Partial, Last, Y, Indices> finish{last, {options.alpha, options.beta}, y, indices};
-  reduction.Run(ctx, source, reducer, finish, scratch.At<Partial>());
+  reduction.Run(ctx, reducer, finish, scratch.At<Partial>());
 }
 
 constexpr bool skips_nan(const ReduceOptions& options) {

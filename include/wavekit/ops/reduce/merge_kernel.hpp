@@ -20,9 +20,11 @@ struct MergePlan {
 constexpr MergePlan plan_merge(long_index_t outputs, long_index_t parts, int partial_bytes,
                                const DeviceProperties& device) {
   constexpr int kUsualBlockSize = 256;
-  const auto lanes =
-      static_cast<int>(math::min(math::integer_divide_ceil(parts, kMergeBatch), kMaxBlockSize));
-  const auto columns = static_cast<int>(math::min(outputs, math::max(kUsualBlockSize / lanes, 1)));
+  constexpr int kLeastColumns = 4;  // to read whole sectors
+  const long_index_t wanted_lanes = math::integer_divide_ceil(parts, kMergeBatch);
+  const auto columns = static_cast<int>(
+      math::min(outputs, math::max(kUsualBlockSize / wanted_lanes, kLeastColumns)));
+  const auto lanes = static_cast<int>(math::min(wanted_lanes, kMaxBlockSize / columns));
   const ThreadGrid threads{columns, lanes};
   return {parts,
           threads,

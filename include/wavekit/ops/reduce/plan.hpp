@@ -28,10 +28,12 @@ constexpr long_index_t count_parts(long_index_t blocks, long_index_t block_bytes
                                    const ReduceTuning& tuning) {
   if (block_bytes <= tuning.unsplit_bytes) return 1;
   const long_index_t resident = math::max(count_resident_threads(device) / tuning.block_size, 1);
+  constexpr int kMostRounds = 4;
+  constexpr int kFullPercent = 80;
   long_index_t parts = math::max(resident / blocks, 1);
-  for (int rounds = 2; rounds <= tuning.most_rounds; ++rounds) {
+  for (int rounds = 2; rounds <= kMostRounds; ++rounds) {
     const long_index_t slots = math::integer_least_multiple(blocks * parts, resident);
-    if (100 * blocks * parts >= tuning.full_percent * slots) break;
+    if (100 * blocks * parts >= kFullPercent * slots) break;
     const long_index_t more = rounds * resident / blocks;
     if (more > parts && block_bytes / more >= tuning.unsplit_bytes) parts = more;
   }

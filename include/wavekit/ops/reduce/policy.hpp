@@ -9,20 +9,21 @@ namespace wavekit::inline WAVEKIT_ABI {
 // Derive from it, and hide the fields to change. No choice changes which results are right.
 struct ReducePolicy {
   static constexpr int kBlockSize = 256;
-  // A row gets fewer lanes, down to kMinLanes, while each has at most this many vectors.
-  static constexpr int kVectorsPerLane = 64;
-  static constexpr int kMinLanes = 8;
+  // A row gets fewer lanes, down to a wave, while each has at most this many vectors.
+  static constexpr int kVectorsPerLane = 16;
   // Shorter rows go through shared memory, unless their length suits vectors.
   static constexpr int kShortRowBytes = 256;
+  // So do columns that are shorter, or together narrower, than this.
+  static constexpr int kLongColumnLength = 24;
+  static constexpr int kWideColumnBytes = 64;
   // A block's shared memory: one tile of whole rows, or two of parts of rows.
   static constexpr int kTileBytes = 56 * 1024;
-  // The width of a tile of long columns.
-  static constexpr int kStripBytes = 1024;
-  // Rows are split until the blocks fill the device this well, in up to this many rounds.
-  static constexpr int kFullPercent = 80;
-  static constexpr int kMostRounds = 4;
+  // The width of the columns that a block takes.
+  static constexpr int kStripBytes = 512;
   // A block with no more to read than this finishes sooner than a second launch would.
   static constexpr int kUnsplitBytes = 64 * 1024;
+  // Long rows are split into enough blocks to fill the device this many times.
+  static constexpr int kRounds = 4;
 };
 
 namespace detail {
@@ -36,23 +37,28 @@ struct ReduceTuning {
                   "A policy's kBlockSize is a power of two from 64 to 1024.");
     static_assert(Policy::kTileBytes >= 1024 && Policy::kTileBytes <= 56 * 1024,
                   "A policy's kTileBytes is from 1 to 56 KiB.");
-    static_assert(math::min(Policy::kVectorsPerLane, Policy::kMinLanes, Policy::kStripBytes,
-                            Policy::kFullPercent, Policy::kMostRounds) > 0,
-                  "A policy's counts are positive.");
-    return {Policy::kBlockSize,     Policy::kVectorsPerLane, Policy::kMinLanes,
-            Policy::kShortRowBytes, Policy::kTileBytes,      Policy::kStripBytes,
-            Policy::kFullPercent,   Policy::kMostRounds,     Policy::kUnsplitBytes};
+    static_assert(math::min(Policy::kVectorsPerLane, Policy::kStripBytes, Policy::kRounds) > 0,
+                  "A policy's kVectorsPerLane, kStripBytes and kRounds are positive.");
+    return {.block_size = Policy::kBlockSize,
+            .vectors_per_lane = Policy::kVectorsPerLane,
+            .short_row_bytes = Policy::kShortRowBytes,
+            .long_column_length = Policy::kLongColumnLength,
+            .wide_column_bytes = Policy::kWideColumnBytes,
+            .tile_bytes = Policy::kTileBytes,
+            .strip_bytes = Policy::kStripBytes,
+            .unsplit_bytes = Policy::kUnsplitBytes,
+            .rounds = Policy::kRounds};
   }
 
   int block_size;
   int vectors_per_lane;
-  int min_lanes;
   int short_row_bytes;
+  int long_column_length;
+  int wide_column_bytes;
   int tile_bytes;
   int strip_bytes;
-  int full_percent;
-  int most_rounds;
   int unsplit_bytes;
+  int rounds;
 };
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "wavekit/ops/common/grid.hpp"
+#include "wavekit/ops/reduce/columns_kernel.hpp"
 #include "wavekit/ops/reduce/merge_kernel.hpp"
 #include "wavekit/ops/reduce/problem.hpp"
 #include "wavekit/ops/reduce/results.hpp"
@@ -26,62 +27,71 @@ void launch_planned(Context& ctx, const Kernel& kernel) {
                  .early_start = launch.early_start});
 }
 
-template <template <class, class, class> class Kernel, Source S, Reducer R, class Plan, class Out>
-void launch_stages(Context& ctx, const ReduceProblem& problem, const S& source, const R& reducer,
-                   const Plan& plan, const Out& results, typename R::Partial* partials) {
-  const OffsetMap<1> along{problem.rows.RowLength() > 0 ? problem.rows.along : Dimensions<1>{}};
-  Kernel<S, R, Out> first_stage{source, reducer, problem.span, plan, results, along};
-  if (plan.parts.count == 1) return launch_planned(ctx, first_stage);
-  first_stage.results.partials = partials;
-  launch_planned(ctx, first_stage);
-  launch_planned(ctx, MergeKernel<R, Out>{partials, reducer,
-                                          plan_merge(results.output_count, plan.parts.count,
-                                                     sizeof(*partials), ctx.Device()),
-                                          results});
-}
-
-// A reduction of at least one row, once it is planned. Without MayTile it has one kernel fewer.
+// A reduction of at least one row, once it is planned. Without MayTile, every problem goes to the
+// kernel for rows.
 template <Source S, Reducer R, bool MayTile>
 class Reduction {
   using Partial = R::Partial;
+  enum class Kernel { kRows, kColumns, kTiles };
 
  public:
-  Reduction(const ReduceProblem& problem, const DeviceProperties& device,
+  Reduction(const ReduceProblem& problem, const S& source, const DeviceProperties& device,
             const ReduceTuning& tuning)
-      : problem_(problem) {
-    const ReduceTileShape shape{problem.rows, kReduceTypes<S, R>, tuning};
-    tiled_ = MayTile && shape.suits;
-    if (tiled_) {
-      tiles_ = plan_tiles(shape, kReduceTypes<S, R>, device, tuning);
+      : problem_(problem), source_(source) {
+    constexpr ReduceTypes kTypes = kReduceTypes<S, R>;
+    const ReduceColumnShape columns{problem.rows, source.Origin(), kTypes, tuning};
+    const ReduceTileShape tiles{problem.rows, problem.outputs, kTypes, tuning};
+    if (MayTile && columns.suits) {
+      kernel_ = Kernel::kColumns;
+      columns_ = columns.Plan(kTypes, device, tuning);
+      parts_ = columns_.parts.count;
+    } else if (MayTile && tiles.suits) {
+      kernel_ = Kernel::kTiles;
+      tiles_ = plan_tiles(tiles, kTypes, device, tuning);
+      parts_ = tiles_.parts.count;
     } else {
-      rows_ = plan_rows(problem.rows, kReduceTypes<S, R>, device, tuning);
+      rows_ = plan_rows(problem.rows, kTypes, device, tuning);
+      parts_ = rows_.parts.count;
     }
   }
 
   std::size_t ScratchBytes() const {
-    const long_index_t parts = (tiled_ ? tiles_.parts : rows_.parts).count;
-    return parts > 1 ? parts * problem_.rows.RowCount() * sizeof(Partial) : 0;
+    return parts_ > 1 ? parts_ * problem_.rows.RowCount() * sizeof(Partial) : 0;
   }
 
   template <class Finisher>
-  void Run(Context& ctx, const S& source, const R& reducer, const Finisher& finish,
-           Partial* scratch) const {
-    const Results<Partial, Finisher> results{nullptr, problem_.rows.RowCount(), finish,
-                                             OffsetMap<3>{problem_.outputs}};
-    if constexpr (MayTile) {
-      if (tiled_) {
-        return launch_stages<ReduceTilesKernel>(ctx, problem_, source, reducer, tiles_, results,
-                                                scratch);
+  void Run(Context& ctx, const R& reducer, const Finisher& finish, Partial* scratch) const {
+    using Out = Results<Partial, Finisher>;
+    const long_index_t outputs = problem_.rows.RowCount();
+    const Out results{parts_ > 1 ? scratch : nullptr, outputs, finish,
+                      OffsetMap<3>{problem_.outputs}};
+    const AddressRange& span = problem_.span;
+    const OffsetMap<1> along{problem_.rows.RowLength() > 0 ? problem_.rows.along : Dimensions<1>{}};
+    if (kernel_ == Kernel::kRows) {
+      launch_planned(ctx,
+                     ReduceRowsKernel<S, R, Out>{source_, reducer, span, rows_, results, along});
+    } else if constexpr (MayTile) {
+      if (kernel_ == Kernel::kColumns) {
+        launch_planned(ctx,
+                       ReduceColumnsKernel<S, R, Out>{source_, reducer, span, columns_, results});
+      } else {
+        launch_planned(
+            ctx, ReduceTilesKernel<S, R, Out>{source_, reducer, span, tiles_, results, along});
       }
     }
-    launch_stages<ReduceRowsKernel>(ctx, problem_, source, reducer, rows_, results, scratch);
+    if (parts_ == 1) return;
+    const MergePlan plan = plan_merge(outputs, parts_, sizeof(Partial), ctx.Device());
+    launch_planned(ctx, MergeKernel<R, Out>{scratch, reducer, plan, results});
   }
 
  private:
   const ReduceProblem& problem_;
-  bool tiled_;
-  ReduceTilesPlan tiles_{};
+  const S& source_;
+  Kernel kernel_ = Kernel::kRows;
+  long_index_t parts_;
   ReduceRowsPlan rows_{};
+  ReduceColumnsPlan columns_{};
+  ReduceTilesPlan tiles_{};
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -44,10 +44,13 @@ struct TileBox {
 
 class ReduceTileShape {
  public:
-  constexpr ReduceTileShape(RowProblem<1> problem, const ReduceTypes& types,
-                            const ReduceTuning& tuning)
+  // `outputs` is the problem's `across` in all its tensors.
+  constexpr ReduceTileShape(RowProblem<1> problem, const Dimensions<3>& outputs,
+                            const ReduceTypes& types, const ReduceTuning& tuning)
       : output_count(problem.RowCount()),
         row_length(problem.RowLength()),
+        output_steps(outputs.Innermost().strides),
+        outputs_are_even_(outputs.Rank() <= 1),
         slack_(types.reads_gaps ? kSectorBytes / types.StoredBytes() : 0) {
     if (row_length == 0) return;
     if (problem.along.Innermost().strides[0] == 1) {
@@ -75,7 +78,9 @@ class ReduceTileShape {
   constexpr bool SharesRuns() const { return lines.length >= kManyLines; }
 
   // Whether a thread may take several rows of a tile.
-  constexpr bool IsShort() const { return IsOneSegment() && row_length <= kShortRowLength; }
+  constexpr bool IsShort() const {
+    return IsOneSegment() && row_length <= kShortRowLength && outputs_are_even_;
+  }
 
   constexpr TileBox ChooseBox(const ReduceTypes& types, const DeviceProperties& device,
                               const ReduceTuning& tuning) const {
@@ -121,6 +126,7 @@ class ReduceTileShape {
 
   long_index_t output_count;
   long_index_t row_length;
+  Offsets<3> output_steps;
   long_index_t run = 1;
   TileAxis columns;
   TileAxis lines;
@@ -147,6 +153,7 @@ class ReduceTileShape {
     return axis.stride > 0 && axis.stride <= inner + slack_;
   }
 
+  bool outputs_are_even_;
   long_index_t slack_;
 };
 

@@ -112,29 +112,60 @@ struct ReduceTilesKernel {
     reducer.Fold(state, values, at);
   }
 
-  // For a tile with more rows than there are threads, which holds all of each.
+  // For a tile with more rows than there are threads, which holds all of each. A thread takes a
+  // few at once, since one alone is mostly latency and bookkeeping.
   WAVEKIT_DEVICE void FinishShortRows(const Tile& tile, const OutputRange& outputs) const {
-    const Value* const rows = shared_memory<Value>() + tile.start;
-    const int length = plan.step_length;
-    WAVEKIT_NO_UNROLL
-    for (int i = get_thread_local_1d_id(); i < outputs.count; i += get_block_size()) {
-      const Value* const row = rows + plan.output_offsets(i);
-      auto state = reducer.template Start<kShortTileFold>();
-      int at = 0;
-      WAVEKIT_NO_UNROLL
-      do {
-        Vector<Input, kShortTileFold> values{};
-        WAVEKIT_UNROLL
-        for (int j = 0; j < kShortTileFold; ++j) {
-          const Input value = type_convert<Input>(row[plan.short_row[at + j]]);
-          values.Set(j, j == 0 || at + j < length ? value : reducer.Neutral());
-        }
-        reducer.Fold(state, values, at);
-        at += kShortTileFold;
-      } while (at < length);
-      const long_index_t output = outputs.first + i;
-      results.finish(output, results.rows(output), reducer.Close(state, 0, 1));
+    constexpr int kRows = sizeof(Value) < 8 ? 4 : 2;
+    const int threads = get_block_size();
+    Offsets<3> addresses{};
+    Offsets<3> steps{};
+    WAVEKIT_UNROLL
+    for (int tensor = 0; tensor < 3; ++tensor) {
+      addresses[tensor] = (outputs.first + get_thread_local_1d_id()) * plan.output_steps[tensor];
+      steps[tensor] = threads * plan.output_steps[tensor];
     }
+    WAVEKIT_NO_UNROLL
+    for (int i = get_thread_local_1d_id(); i < outputs.count; i += kRows * threads) {
+      Array<int, kRows> rows{};
+      Array<decltype(reducer.template Start<kShortTileFold>()), kRows> states;
+      WAVEKIT_UNROLL
+      for (int j = 0; j < kRows; ++j) {
+        rows[j] = tile.start + plan.output_offsets(math::min(i + j * threads, outputs.count - 1));
+        states[j] = reducer.template Start<kShortTileFold>();
+      }
+      FoldShortRows(states, rows);
+      WAVEKIT_UNROLL
+      for (int j = 0; j < kRows; ++j) {
+        if (i + j * threads >= outputs.count) break;
+        const long_index_t output = outputs.first + (i + j * threads);
+        results.finish(output, addresses, reducer.Close(states[j], 0, 1));
+        WAVEKIT_UNROLL
+        for (int tensor = 0; tensor < 3; ++tensor) addresses[tensor] += steps[tensor];
+      }
+    }
+  }
+
+  template <class ShortState, int Rows>
+  WAVEKIT_DEVICE void FoldShortRows(Array<ShortState, Rows>& states,
+                                    const Array<int, Rows>& rows) const {
+    int at = 0;
+    WAVEKIT_NO_UNROLL
+    do {
+      Array<Vector<Input, kShortTileFold>, Rows> values{};
+      WAVEKIT_UNROLL
+      for (int i = 0; i < kShortTileFold; ++i) {
+        const Value* const element = shared_memory<Value>() + plan.short_row[at + i];
+        const bool present = i == 0 || at + i < plan.step_length;
+        WAVEKIT_UNROLL
+        for (int j = 0; j < Rows; ++j) {
+          const Input value = type_convert<Input>(element[rows[j]]);
+          values[j].Set(i, present ? value : reducer.Neutral());
+        }
+      }
+      WAVEKIT_UNROLL
+      for (int j = 0; j < Rows; ++j) reducer.Fold(states[j], values[j], at);
+      at += kShortTileFold;
+    } while (at < plan.step_length);
   }
 
   S source;

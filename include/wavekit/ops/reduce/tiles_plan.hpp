@@ -2,40 +2,10 @@
 #pragma once
 
 #include "wavekit/collective/piece_staging.hpp"
+#include "wavekit/ops/reduce/outputs.hpp"
 #include "wavekit/ops/reduce/tile_shape.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
-
-struct OutputRange {
-  long_index_t first;
-  int count;
-};
-
-// Deals outputs to tiles. They come in groups, within which a tile can span them.
-class OutputTiles {
- public:
-  constexpr OutputTiles() = default;
-
-  constexpr OutputTiles(long_index_t group, int size)
-      : group_(group), size_(size), per_group_(math::integer_divide_ceil(group, size)) {}
-
-  constexpr long_index_t CountFor(long_index_t outputs) const {
-    return outputs / group_ * per_group_.Divisor();
-  }
-
-  WAVEKIT_HOST_DEVICE constexpr int Size() const { return size_; }
-
-  WAVEKIT_HOST_DEVICE constexpr OutputRange operator[](long_index_t tile) const {
-    const long_index_t group = per_group_.Divide(tile);
-    const long_index_t skipped = (tile - group * per_group_.Divisor()) * size_;
-    return {group * group_ + skipped, static_cast<int>(math::min(group_ - skipped, size_))};
-  }
-
- private:
-  long_index_t group_ = 1;
-  int size_ = 1;
-  FastDivisor per_group_;
-};
 
 // From a position over two dimensions to an offset in a tile.
 struct TileOffsets {
@@ -88,7 +58,9 @@ struct ReduceTilesPlan {
   bool one_piece;   // or else one for each line
   int buffer_size;  // in elements
   ReduceLaunch launch;
-  Array<int, kShortRowLength> short_row;  // element_offsets, as a table
+  // For short rows: from one output to the next, and element_offsets as a table.
+  Offsets<3> output_steps;
+  Array<int, kShortRowLength> short_row;
 };
 
 constexpr void lay_out_tile(ReduceTilesPlan& plan, const ReduceTileShape& shape, const TileBox& box,
@@ -101,7 +73,7 @@ constexpr void lay_out_tile(ReduceTilesPlan& plan, const ReduceTileShape& shape,
       narrow(box.flat ? shape.sheets.Reach(box.sheets, shape.lines.Reach(lines, width)) : width);
   plan.one_piece = box.flat || lines == 1;
   const int pieces = plan.one_piece ? 1 : lines;
-  constexpr int kLeastWorkers = 8;  // enough to fill a line of the cache
+  constexpr int kLeastWorkers = 16;  // memory is slower in shorter bursts
   plan.pieces = {length, plan.one_piece ? 0 : shape.lines.stride, types.vector_width,
                  math::max(plan.launch.block / math::next_power_of_two(pieces), kLeastWorkers)};
   plan.buffer_size =
@@ -111,6 +83,7 @@ constexpr void lay_out_tile(ReduceTilesPlan& plan, const ReduceTileShape& shape,
   plan.output_offsets = {
       narrow(box.columns), narrow(shape.columns.stride),
       narrow(box.sheets > 1 ? shape.sheets.stride : box.columns * shape.columns.stride)};
+  plan.output_steps = shape.output_steps;
   plan.step_length = lines * run;
   plan.step_stride = lines * shape.lines.stride;
   for (int i = 0; i < math::min(plan.step_length, kShortRowLength); ++i) {

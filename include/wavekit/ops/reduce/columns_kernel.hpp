@@ -1,0 +1,142 @@
+// A block reduces one part of a strip of columns, straight from memory.
+//
+// A thread takes an aligned vector of every few lines. Those lines are aligned alike, so it always
+// gets the same columns. Any of them that lie outside the strip are reduced and then dropped.
+#pragma once
+
+#include "wavekit/collective/piece_staging.hpp"
+#include "wavekit/ops/reduce/columns_plan.hpp"
+#include "wavekit/ops/reduce/reducer.hpp"
+#include "wavekit/tensor/static_buffer.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+template <Source S, Reducer R, class Out>
+struct ReduceColumnsKernel {
+  static constexpr int kWidth = column_width(kVectorWidth<S>);
+  using Input = R::Input;
+  using Partial = R::Partial;
+  using Stored = Vector<typename S::stored_type, kWidth>;
+  using Batch = StaticBuffer<AddressSpaceEnum::Vgpr, Stored, kColumnBatch>;
+  using States = Array<decltype(std::declval<R>().template Start<kColumnBatch>()), kWidth>;
+
+  WAVEKIT_DEVICE void operator()(long_index_t first_block) const {
+    const long_index_t block = first_block + get_block_1d_id();
+    const long_index_t part = plan.strip_count.Divide(block);
+    const OutputRange strip = plan.outputs[block - part * plan.strip_count.Divisor()];
+    const long_index_t corner = results.rows(strip.first)[0];
+    const auto [vector, lane] = plan.threads.PlaceOf(get_thread_local_1d_id());
+    const int column = vector * kWidth - misalignment<kWidth>(source, corner + lane * plan.stride);
+    const bool active = column < strip.count && lane < plan.threads.lanes;
+    const long_index_t first = part * plan.parts.part_length;
+    const auto length =
+        static_cast<int>(math::min(plan.parts.row_length - first, plan.parts.part_length));
+    wait_for_previous_kernel();
+    allow_next_kernel();
+
+    States states;
+    WAVEKIT_UNROLL
+    for (auto& state : states) state = reducer.template Start<kColumnBatch>();
+    if (active && lane < length) {
+      FoldLines(states, corner + (first + lane) * plan.stride + column, lane, length);
+    }
+
+    Partial* const partials = shared_memory<Partial>();
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kWidth; ++i) {
+      if (!active || column + i < 0 || column + i >= strip.count) continue;
+      partials[lane * strip.count + column + i] =
+          reducer.Close(states[i], first, plan.threads.lanes);
+    }
+    block_sync_lds();
+    WAVEKIT_NO_UNROLL
+    for (int i = get_thread_local_1d_id(); i < strip.count; i += get_block_size()) {
+      Partial partial = partials[i];
+      WAVEKIT_NO_UNROLL
+      for (int other = 1; other < plan.threads.lanes; ++other) {
+        reducer(partial, partials[other * strip.count + i]);
+      }
+      results.Put(part, strip.first + i, partial);
+    }
+  }
+
+  // The lane's positions from `at` to `end`, the first of which is at `address`.
+  WAVEKIT_DEVICE void FoldLines(States& states, long_index_t address, int at, int end) const {
+    const int lanes = plan.threads.lanes;
+    const long_index_t step = plan.step;
+    int lines = plan.per_lane.Divide(end - at + lanes - 1);
+    // Only the first and the last line can reach outside the tensor. Such a one goes alone.
+    const int last_alone = IsInside(address + (lines - 1) * step) ? 0 : 1;
+    while (lines > 0) {
+      const bool inside = IsInside(address);
+      const int count = inside ? math::min(lines - last_alone, kColumnBatch) : 1;
+      Batch batch;
+      batch(0) = inside ? source.template Fetch<kWidth>(address) : FetchInside(address);
+      long_index_t from = address;
+      WAVEKIT_UNROLL
+      for (int line = 1; line < kColumnBatch; ++line) {
+        from += step;
+        if (line < count) batch(line) = source.template Fetch<kWidth>(from);
+      }
+      FoldBatch(states, batch, address, count, at);
+      address += count * step;
+      at += count * lanes;
+      lines -= count;
+    }
+  }
+
+  WAVEKIT_DEVICE void FoldBatch(States& states, const Batch& batch, long_index_t address, int count,
+                                int at) const {
+    StaticBuffer<AddressSpaceEnum::Vgpr, Vector<typename S::value_type, kWidth>, kColumnBatch>
+        lines;
+    WAVEKIT_UNROLL
+    for (int line = 0; line < kColumnBatch; ++line) {
+      if (S::kIsTransformed && line >= count) break;
+      lines(line) = source.Decode(batch[line], address + line * plan.step);
+    }
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kWidth; ++i) {
+      Vector<Input, kColumnBatch> column{};
+      WAVEKIT_UNROLL
+      for (int line = 0; line < kColumnBatch; ++line) {
+        column.Set(line, type_convert<Input>(lines[line][i]));
+      }
+      if (count < kColumnBatch) [[unlikely]] {
+        WAVEKIT_UNROLL
+        for (int line = 1; line < kColumnBatch; ++line) {
+          column.Set(line, line < count ? column[line] : reducer.Neutral());
+        }
+      }
+      reducer.Fold(states[i], column, at);
+    }
+  }
+
+  // A source that may not read its neighbours has only whole vectors of its own.
+  WAVEKIT_DEVICE bool IsInside(long_index_t address) const {
+    return !kReadsNeighbours<S> || kWidth == 1 ||
+           (address >= span.begin && address + kWidth <= span.end);
+  }
+
+  // For the vectors that straddle the two ends of the tensor.
+  WAVEKIT_DEVICE Stored FetchInside(long_index_t address) const {
+    using Bits = unsigned_of_size_t<sizeof(typename S::stored_type)>;
+    unsigned_of_size_t<sizeof(Stored)> bits = 0;
+    if constexpr (kWidth > 1) {
+      WAVEKIT_NO_UNROLL
+      for (int i = 0; i < kWidth; ++i) {
+        if (address + i < span.begin || address + i >= span.end) continue;
+        bits |= decltype(bits){bit_cast<Bits>(source.template Fetch<1>(address + i))}
+                << i * 8 * sizeof(Bits);
+      }
+    }
+    return bit_cast<Stored>(bits);
+  }
+
+  S source;
+  R reducer;
+  AddressRange span;
+  ReduceColumnsPlan plan;
+  Out results;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -1,0 +1,99 @@
+// The plan of the kernel that reduces long, wide columns straight from memory.
+#pragma once
+
+#include "wavekit/ops/common/row_problem.hpp"
+#include "wavekit/ops/reduce/outputs.hpp"
+#include "wavekit/ops/reduce/plan.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// A thread has this many lines in flight, and folds them at once.
+inline constexpr int kColumnBatch = 8;
+
+// The columns that a thread takes: 8 bytes of each line, but few enough to fit its registers.
+constexpr int column_width(int vector_width) {
+  return math::min(math::max(vector_width / 2, 1), 4);
+}
+
+struct ReduceColumnsPlan {
+  OutputTiles outputs;  // a tile is a strip of columns
+  FastDivisor strip_count;
+  RowParts parts;
+  long_index_t stride;  // between lines
+  long_index_t step;    // between one lane's lines
+  FastDivisor32 per_lane;
+  ThreadGrid threads;  // a column of these takes one vector of each line
+  ReduceLaunch launch;
+};
+
+class ReduceColumnShape {
+ public:
+  // `origin` is the source's Origin().
+  constexpr ReduceColumnShape(RowProblem<1> problem, long_index_t origin, const ReduceTypes& types,
+                              const ReduceTuning& tuning)
+      : output_count_(problem.RowCount()),
+        width_(column_width(types.vector_width)),
+        columns_(problem.across.RemoveInnermost()),
+        lines_(problem.along.Innermost()),
+        period_(width_ / static_cast<int>(math::gcd(lines_.strides[0], width_))),
+        aligned_(origin % width_ == 0 && period_ == 1 &&
+                 problem.across.StridesDivideBy(0, width_)) {
+    const bool whole_vectors = aligned_ && columns_.length % width_ == 0;
+    suits = columns_.strides[0] == 1 && problem.along.Rank() == 1 &&
+            (whole_vectors || types.reads_gaps) &&
+            columns_.length * types.StoredBytes() >= tuning.wide_column_bytes &&
+            lines_.length >= long_index_t{period_} * tuning.long_column_length &&
+            magnitude(lines_.strides[0]) > width_;
+  }
+
+  constexpr ReduceColumnsPlan Plan(const ReduceTypes& types, const DeviceProperties& device,
+                                   ReduceTuning tuning) const {
+    tuning.block_size = math::min(tuning.block_size, kMaxBlockSize / 2);  // for 48 KiB of partials
+    // Short columns get wide strips, since each lane costs a partial result for every column.
+    const long_index_t useful_lanes =
+        math::max(lines_.length / (4 * kColumnBatch) / period_, 1) * period_;
+    const int strip_threads = math::max(tuning.strip_bytes / types.StoredBytes() / width_, 2);
+    const auto least_lanes = static_cast<int>(
+        math::max(math::min(useful_lanes, tuning.block_size / strip_threads), period_));
+    const int spare = aligned_ ? 0 : width_ - 1;
+    const int most = tuning.block_size / least_lanes * width_ - spare;
+    const long_index_t even = math::integer_divide_ceil(
+        columns_.length, math::integer_divide_ceil(columns_.length, most));
+    const auto strip = static_cast<int>(math::min(
+        aligned_ ? math::integer_least_multiple(even, 8 * width_) : even, most, columns_.length));
+    const int threads = math::integer_divide_ceil(strip + spare, width_);
+    const auto lanes =
+        static_cast<int>(math::min(tuning.block_size / threads / period_ * period_, useful_lanes));
+
+    ReduceColumnsPlan plan{};
+    plan.outputs = {columns_.length, strip};
+    plan.strip_count = FastDivisor{plan.outputs.CountFor(output_count_)};
+    plan.stride = lines_.strides[0];
+    plan.step = lanes * plan.stride;
+    plan.per_lane = FastDivisor32{lanes};
+    plan.threads = {threads, lanes};
+    tuning.block_size = math::integer_least_multiple(threads * lanes, device.wave_size);
+    const long_index_t line_bytes = long_index_t{strip} * types.StoredBytes();
+    const int batch = lanes * kColumnBatch;
+    plan.parts = {lines_.length, lines_.length,
+                  count_parts(plan.strip_count.Divisor(), lines_.length * line_bytes,
+                              batch * line_bytes, device, tuning),
+                  batch};
+    plan.launch = {.grid = plan.strip_count.Divisor() * plan.parts.count,
+                   .block = tuning.block_size,
+                   .shared_bytes = lanes * strip * types.partial_bytes};
+    return plan;
+  }
+
+  bool suits = false;  // whether this beats tiles
+
+ private:
+  long_index_t output_count_;
+  int width_;
+  Dimension<1> columns_;
+  Dimension<1> lines_;
+  int period_;  // after this many lines their alignment repeats
+  bool aligned_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail
