@@ -70,7 +70,9 @@ class HeldKernel {
     }
 
     if (stage == Stage::kMap) ReadPartials(op, pass, walk, seat, statistics);
-    Team::Merge(op, seat, walk.Members(), walk.Groups(), statistics);
+    if (stage != Stage::kMap || pass.parts > 1) {
+      Team::Merge(op, seat, walk.Members(), walk.Groups(), statistics);
+    }
     if (stage == Stage::kGather) return WritePartials(pass, walk, seat, statistics);
     ForEachRow(walk, seat, seat.member == 0 && seat.tile_block == 0,
                [&](int i, const auto& offsets) { op.Report(rows[i], statistics[i], offsets); });
@@ -132,8 +134,10 @@ class HeldKernel {
                                           const Walk& walk, const Seat& seat,
                                           Statistics& statistics) {
     wait_for_previous_kernel();
+    // A single part is the total, which every member reads.
     WAVEKIT_NO_UNROLL
-    for (int part = seat.member; seat.in_tile && part < pass.parts; part += walk.Members()) {
+    for (int part = pass.parts > 1 ? seat.member : 0; seat.in_tile && part < pass.parts;
+         part += walk.Members()) {
       ForEachPartial(pass, walk, seat, part,
                      [&](int i, Statistic partial) { op.Merge(statistics[i], partial); });
     }

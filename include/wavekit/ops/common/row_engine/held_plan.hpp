@@ -123,7 +123,7 @@ class HeldPlanner {
   // Whether a round fits in shared memory for all the threads that the registers allow.
   constexpr bool CanPark() const {
     constexpr int kOverheadBytes = 16 * 1024;
-    return kMaxBlockSize * holding_.bytes + kOverheadBytes <= device_.shared_bytes_per_block;
+    return holding_.max_threads * holding_.bytes + kOverheadBytes <= device_.shared_bytes_per_block;
   }
 
   // Spreads `needed` members, in multiples of `unit` a block, over a block, a cluster, rounds and
@@ -186,11 +186,9 @@ class HeldPlanner {
 
   // The sides of a tile waste more where they cut through cache lines.
   constexpr int TileBytes() const {
-    const auto on_half_lines = [&](long_index_t elements) {
-      return elements * element_bytes_ % (kLineBytes / 2) == 0;
-    };
-    return tuning_.column_bytes *
-           (on_half_lines(geometry_.origin) && on_half_lines(geometry_.step) ? 1 : 2);
+    const bool on_lines = geometry_.origin * element_bytes_ % kLineBytes == 0 &&
+                          geometry_.step * element_bytes_ % kLineBytes == 0;
+    return tuning_.column_bytes * (on_lines ? 1 : 2);
   }
 
   // After `inner_members` threads, the next work on the next row.
@@ -218,6 +216,9 @@ class HeldPlanner {
       const auto resident = static_cast<int>(kMaxBlockSize / threads);
       most = math::max(Waves(kMaxBlockSize / resident, solo_block_) / needed, most);
     }
+    // A tile that spans the whole run has no sides in memory.
+    const long_index_t whole = math::integer_divide_ceil(geometry_.neighbours + width - 1, width);
+    if (2 * whole <= 3 * most) most = math::max(most, whole);
     most = math::min(most, block_);
     // The first and last groups overhang, by one vector less one row between them.
     const long_index_t tiles =

@@ -45,7 +45,6 @@ class HeldStrand {
       }
     });
     strand_ = strand;
-    strand_.count = forgotten(strand.count);
   }
 
   WAVEKIT_DEVICE void Park(int byte_offset) const {
@@ -64,9 +63,7 @@ class HeldStrand {
   }
 
   WAVEKIT_DEVICE void Raise(const Op& op, Statistics& bases) {
-    WAVEKIT_UNROLL
-    for (int slot = 0; slot < Slots; ++slot) {
-      if (slot >= strand_.count) break;
+    for_each_slot<Slots>(strand_.count, [&](int slot) {
       if constexpr (Across == 1) {
         op.Raise(bases[0], inputs_[Number<0>{}][slot]);
       } else {
@@ -74,7 +71,7 @@ class HeldStrand {
         WAVEKIT_UNROLL
         for (int i = 0; i < Across; ++i) op.Raise(bases[i], Vector<Real, 1>{values[i]});
       }
-    }
+    });
     Forget();
   }
 
@@ -82,25 +79,22 @@ class HeldStrand {
   WAVEKIT_DEVICE void Add(const Op& op, const Statistics& bases, Statistics& totals) {
     // A long chain of additions would lose accuracy.
     constexpr int kRun = Slots > 16 && Across == 1 ? 8 : Slots;
-    WAVEKIT_UNROLL
-    for (int first = 0; first < Slots; first += kRun) {
+    static_for<0, Slots, kRun>{}([&]<index_t First>(Number<First>) {
       Statistics runs = kRun == Slots ? totals : bases;
-      WAVEKIT_UNROLL
-      for (int slot = first; slot < first + kRun; ++slot) {
-        if (slot >= strand_.count) break;
+      for_each_slot<First + kRun, First>(strand_.count, [&](int slot) {
         const Array<Reals, kInputs> values = Widen(slot);
         WAVEKIT_UNROLL
         for (int row = 0; row < Across; ++row) {
           const auto term = [&](int i) { return op.Term(bases[row], Element(values, row + i)); };
           op.Add(runs[row], pairwise_sum<Along>(term, adder(op)));
         }
-      }
+      });
       if constexpr (kRun == Slots) {
         totals = runs;
       } else {
         op.Add(totals[0], runs[0]);
       }
-    }
+    });
     Forget();
   }
 
@@ -119,22 +113,21 @@ class HeldStrand {
   WAVEKIT_DEVICE void MapTo(const Op& op, const S& sink, const Factors& factors,
                             unsigned mask) const {
     Cursor<S> cursor{sink, strand_.address[kInputs]};
-    WAVEKIT_UNROLL
-    for (int slot = 0; slot < Slots; ++slot, cursor.Advance(strand_.step[kInputs])) {
-      if (slot >= strand_.count) break;
+    for_each_slot<Slots>(strand_.count, [&](int slot) {
       const Array<Reals, kInputs> values = Widen(slot);
       Reals results{};
       WAVEKIT_UNROLL
       for (int i = 0; i < kWidth; ++i) results(i) = op.Map(factors[i % Across], Element(values, i));
       if (mask == kAllRows) {
         store(cursor.access, cursor.address, results);
-        continue;
+      } else {
+        WAVEKIT_UNROLL
+        for (int i = 0; i < Across; ++i) {
+          if ((mask >> i & 1) != 0) store_one(cursor.access, cursor.address + i, results[i]);
+        }
       }
-      WAVEKIT_UNROLL
-      for (int i = 0; i < Across; ++i) {
-        if ((mask >> i & 1) != 0) store_one(cursor.access, cursor.address + i, results[i]);
-      }
-    }
+      cursor.Advance(strand_.step[kInputs]);
+    });
   }
 
   WAVEKIT_DEVICE Array<Reals, kInputs> Widen(int slot) const {
@@ -151,7 +144,6 @@ class HeldStrand {
   }
 
   WAVEKIT_DEVICE void Forget() {
-    strand_.count = forgotten(strand_.count);
     static_for<0, kInputs>{}([&](auto i) { inputs_(i).Forget(); });
   }
 

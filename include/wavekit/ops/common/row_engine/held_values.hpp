@@ -25,27 +25,25 @@ class HeldValues {
           [&](int slot, Values values) { registers_(slot) = values; });
     } else {
       Cursor<S> cursor{source, address};
-      WAVEKIT_UNROLL
-      for (int slot = 0; slot < Slots; ++slot, cursor.Advance(step)) {
-        if (slot >= count) break;
+      for_each_slot<Slots>(count, [&](int slot) {
         registers_(slot) = load<Width>(cursor.access, cursor.address);
-      }
+        cursor.Advance(step);
+      });
     }
   }
 
   // Reads nothing of a vector but the elements whose bits are in `mask`.
   WAVEKIT_DEVICE void LoadSome(const S& source, long_index_t address, long_index_t step, int count,
                                unsigned mask) {
-    WAVEKIT_UNROLL
-    for (int slot = 0; slot < Slots; ++slot, address += step) {
-      if (slot >= count) break;
+    for_each_slot<Slots>(count, [&](int slot) {
       Values values{};
       WAVEKIT_UNROLL
       for (int i = 0; i < Width; ++i) {
         if ((mask >> i & 1) != 0) values.Set(i, load_one(source, address + i));
       }
       registers_(slot) = values;
-    }
+      address += step;
+    });
   }
 
   // To and from the thread's own part of shared memory, which has sizeof(HeldValues) for each.

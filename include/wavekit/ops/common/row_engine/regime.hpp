@@ -47,7 +47,7 @@ struct Footprint {
   int held_bytes;   // an element, over all inputs
   int real_bytes;
   int statistic_bytes;
-  bool one_axis;
+  bool has_mark;
   bool is_plain;                   // vectors may be read that reach over a row's neighbours
   long_index_t static_length = 0;  // of the last axis
   int staged_bytes = held_bytes + real_bytes;  // an element, with its result
@@ -68,6 +68,14 @@ struct Footprint {
       holding.along = width;
       holding.slots = math::max(elements / width, 1);
       if (regime == Regime::kShortRows) holding.slots = math::min(holding.slots, kShortRowSlots);
+    }
+    // Spilt registers would add to the traffic that bounds the kernel.
+    if (regime == Regime::kRows && real_bytes == 4 && held_bytes > inputs * ElementBytes()) {
+      // With half the threads, a transform that widens its values has as many loads in flight.
+      holding.max_threads = kMaxBlockSize / 2;
+      holding.slots *= 2;
+    } else if (regime == Regime::kRows && real_bytes == 4 && (has_mark || !is_plain)) {
+      holding.max_threads = kMaxBlockSize * 3 / 4;
     }
     holding.bytes = holding.along * holding.across * holding.slots * held_bytes;
     return holding;
@@ -126,8 +134,7 @@ constexpr Regime best_regime(const Geometry& geometry, const Footprint& footprin
                                : Regime::kScalars;
   }
   const Holding columns = footprint.HoldingOf(Regime::kColumns);
-  const bool whole_lines =
-      geometry.aligned_columns && geometry.slab_rows * bytes >= kCoalescedBytes;
+  const bool whole_lines = geometry.aligned_columns && geometry.slab_rows * bytes >= kLineBytes;
   if (slabs && !whole_lines) return Regime::kStaged;
   // Registers would have too few bytes in flight.
   const bool few =
@@ -148,7 +155,7 @@ constexpr Regime best_regime(const Geometry& geometry, const Footprint& footprin
 // A static length has the kernel for packed rows of that length, and the one for any strides.
 constexpr bool is_compiled(Regime regime, const Footprint& footprint, const Tuning& tuning) {
   const long_index_t length = footprint.static_length;
-  if (regime == Regime::kSegments && footprint.one_axis) return false;
+  if (regime == Regime::kSegments && footprint.has_mark) return false;
   if (regime == Regime::kRaggedColumns && !footprint.is_plain) return false;
   if (length == 0 || regime == Regime::kScalars) return true;
   Footprint widest = footprint;

@@ -18,7 +18,11 @@ void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
                   const RunPass& run_pass) {
   using Statistic = Op::Statistic;
   const long_index_t tile_rows = plan.groups * Kernel::kAcross;
-  const long_index_t few = math::max(2 * plan.members / Kernel::kAcross, 1);
+  const long_index_t blocks = plan.tiles * plan.parts;
+  // Mapping blocks can merge a few parts themselves, which pays where there aren't many blocks.
+  constexpr int kManyBlocks = 2048;
+  const long_index_t few =
+      blocks >= kManyBlocks ? 1 : math::max(2 * plan.members / Kernel::kAcross, 1);
   const auto bytes_for = [&](long_index_t parts) {
     return plan.tiles * parts * tile_rows * sizeof(Statistic);
   };
@@ -30,7 +34,6 @@ void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
   Statistic* partials = scratch.At<Statistic>();
   Statistic* spare = scratch.At<Statistic>(second);
 
-  const long_index_t blocks = plan.tiles * plan.parts;
   run_pass({Stage::kGather, 0, partials, plan.parts}, blocks);
   long_index_t parts = plan.parts;
   while (parts > few) {

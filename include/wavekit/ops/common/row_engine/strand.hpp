@@ -28,6 +28,18 @@ struct Strand {
   int count;
 };
 
+// Calls `visit(slot)` for the slots from First on that are below both End and `count`.
+template <int End, int First = 0, class Visit>
+WAVEKIT_DEVICE void for_each_slot(int count, const Visit& visit) {
+  WAVEKIT_UNROLL
+  for (int slot = First; slot < End; ++slot) {
+    // If it knew the count to be fixed, clang would join the two exits, and then not unroll.
+    count = forgotten(count);
+    if (slot >= count) break;
+    visit(slot);
+  }
+}
+
 // A source or sink and an address in it. Where it can, it moves the pointer and not the address,
 // which takes under half the instructions.
 template <class Access>

@@ -20,7 +20,7 @@ struct SoftmaxPolicy {
   static constexpr int kShortRowBytes = 256;
   // Unaligned rows up to this long go through shared memory, where a tile has about this much
   // for each thread.
-  static constexpr int kStagedRowBytes = 240;
+  static constexpr int kStagedRowBytes = 208;
   static constexpr int kStagedLaneBytes = 128;
   // So do unaligned rows along an axis that isn't innermost, and aligned ones of which a thread
   // would hold no more than kTinyColumnBytes.
