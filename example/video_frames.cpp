@@ -68,7 +68,8 @@ int main() try {
   wk::DeviceTensor<std::uint8_t, 4> frames(ctx, {kFrames, kHeight, kWidth, kChannels});
   wk::DeviceTensor<wk::half_t, 4> planes(ctx, {kFrames, kChannels, kPaddedHeight, kPaddedWidth});
   std::vector<std::uint8_t> pixels(frames.Size());
-  for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = static_cast<std::uint8_t>(i * 7 % 251);
+  for (std::size_t i = 0; i < pixels.size(); ++i)
+    pixels[i] = static_cast<std::uint8_t>(i * 7 % 251);
   frames.CopyFrom(pixels);
 
   wk::transpose(ctx, with_bars(frames.Data()), wk::transform_output(planes, kNormalise),

@@ -185,7 +185,8 @@ TEST(CopyCalls, TransposeRefusesBadArguments) {
   EXPECT_EQ(error_for({0, 2, 1}),
             "transpose: y has lengths {3, 2, 2}, but x, {2, 3, 2}, permuted by {0, 2, 1} has "
             "{2, 2, 3}");
-  EXPECT_TRUE(error_of([&] { wk::transpose(ctx, x, x); }).starts_with("transpose: y may overlap x"));
+  EXPECT_TRUE(
+      error_of([&] { wk::transpose(ctx, x, x); }).starts_with("transpose: y may overlap x"));
   EXPECT_TRUE(x.IsUntouched() && y.IsUntouched());
 }
 

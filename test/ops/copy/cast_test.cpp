@@ -46,7 +46,8 @@ TEST(Cast, WorksInPlace) {
   wk::Context ctx;
   const auto values = random_values<float>(900, 1, 0, 1e6);
   const GuardedTensor<float> x(ctx, {{300, 3}, {5, 1}, 1}, values);
-  wk::cast(ctx, x, wk::make_tensor_view(reinterpret_cast<int*>(x.Data()), x.Lengths(), x.Strides()));
+  wk::cast(ctx, x,
+           wk::make_tensor_view(reinterpret_cast<int*>(x.Data()), x.Lengths(), x.Strides()));
   std::vector<float> expected;
   for (const float value : values) expected.push_back(wk::bit_cast<float>(static_cast<int>(value)));
   EXPECT_TRUE(same_bits(x.Get(), expected));
@@ -68,9 +69,9 @@ TEST(Cast, RefusesBadArguments) {
 
 using Static = decltype(wk::make_naive_tensor_descriptor_packed(
     wk::make_tuple(wk::Number<6>{}, wk::Number<5>{})));
-using StaticColumns = decltype(wk::make_naive_tensor_descriptor(
-    wk::make_tuple(wk::Number<6>{}, wk::Number<5>{}),
-    wk::make_tuple(wk::Number<1>{}, wk::Number<6>{})));
+using StaticColumns =
+    decltype(wk::make_naive_tensor_descriptor(wk::make_tuple(wk::Number<6>{}, wk::Number<5>{}),
+                                              wk::make_tuple(wk::Number<1>{}, wk::Number<6>{})));
 static_assert(wk::detail::kTilesForCast<wk::TensorView<float, Static>, wk::DeviceTensor<int, 1>> ==
               wk::detail::Tiles::kNever);
 static_assert(!wk::detail::is_one_run<wk::TensorView<float, StaticColumns>>());

@@ -28,7 +28,8 @@ inline Extents permuted(const Extents& values, const std::vector<int>& perm) {
 }
 
 template <class T>
-std::vector<T> gathered(const std::vector<T>& values, const Extents& positions, std::int64_t shift) {
+std::vector<T> gathered(const std::vector<T>& values, const Extents& positions,
+                        std::int64_t shift) {
   std::vector<T> result;
   result.reserve(positions.size());
   for (const std::int64_t position : positions) result.push_back(values[position + shift]);
@@ -38,8 +39,8 @@ std::vector<T> gathered(const std::vector<T>& values, const Extents& positions, 
 template <class T>
 std::vector<T> transposed(const std::vector<T>& values, const Extents& lengths,
                           const std::vector<int>& perm) {
-  return gathered(
-      values, offsets_of(permuted(lengths, perm), permuted(packed_strides(lengths), perm)), 0);
+  return gathered(values,
+                  offsets_of(permuted(lengths, perm), permuted(packed_strides(lengths), perm)), 0);
 }
 
 // The elements of the piece that starts at `begin` on the axis.

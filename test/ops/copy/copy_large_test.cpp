@@ -19,7 +19,8 @@ using Triple = wk::Array<std::int64_t, 3>;
 struct Pattern {
   WAVEKIT_DEVICE void operator()(std::uint8_t* data, unsigned* mismatches) const {
     const std::int64_t threads = std::int64_t{wk::get_grid_size()} * wk::get_block_size();
-    for (std::int64_t i = wk::get_block_1d_id() * wk::get_block_size() + wk::get_thread_local_1d_id();
+    for (std::int64_t i =
+             wk::get_block_1d_id() * wk::get_block_size() + wk::get_thread_local_1d_id();
          i < lengths[0] * lengths[1] * lengths[2]; i += threads) {
       const std::int64_t row = i / lengths[2];
       const std::uint64_t position = origin + row / lengths[1] * strides[0] +

@@ -82,7 +82,9 @@ TEST(CopyViews, AMergeOfASliceGoesIntoAnXor) {
 
 // On the emulator it divides by zero if it sees the poison between the rows.
 struct Reciprocal {
-  WAVEKIT_DEVICE void operator()(int& y, int x) const { y = 1000000 / (x == 0x5A5A5A5A ? zero : x); }
+  WAVEKIT_DEVICE void operator()(int& y, int x) const {
+    y = 1000000 / (x == 0x5A5A5A5A ? zero : x);
+  }
 
   int zero = 0;
 };

@@ -51,8 +51,8 @@ void launch_map(Context& ctx, const Rows& rows, const Functor& functor, const Y&
   // A thread takes two items unless one gives it a full vector to wait for.
   constexpr int kWidth = kMapWidth<Y, Xs...>;
   constexpr int kItems = ((kVectorWidth<Xs> == kWidth) || ...) ? 1 : 2;
-  using Kernel = decltype(map_kernel_for<kWidth, kItems>(
-      std::make_integer_sequence<int, sizeof...(Xs)>{}));
+  using Kernel =
+      decltype(map_kernel_for<kWidth, kItems>(std::make_integer_sequence<int, sizeof...(Xs)>{}));
   constexpr long_index_t kPerBlock = Kernel::kMaxThreads * kItems;
   for (long_index_t first = 0; first < rows.ItemCount();) {
     const long_index_t grid =

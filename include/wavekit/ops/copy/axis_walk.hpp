@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "wavekit/ops/common/offset_map.hpp"
 
@@ -21,17 +22,38 @@ struct WalkPlace {
   std::uint32_t marks;
 };
 
-template <int Capacity>
+// Exact for a divisor from 2 to 2^16 and a dividend under 2^16, in one instruction.
+class SmallDivisor {
+ public:
+  constexpr SmallDivisor() = default;
+  constexpr explicit SmallDivisor(int divisor)
+      : divisor_(divisor), reciprocal_(UINT32_MAX / divisor + 1) {}
+
+  WAVEKIT_HOST_DEVICE constexpr int Divisor() const { return divisor_; }
+  WAVEKIT_HOST_DEVICE constexpr int Divide(std::uint32_t dividend) const {
+    return static_cast<int>(std::uint64_t{dividend} * reciprocal_ >> 32);
+  }
+
+ private:
+  int divisor_ = 0;
+  std::uint32_t reciprocal_ = 0;
+};
+
+// Second is the type of the second offset. It has at most MaxCount positions.
+template <int Capacity, class Second, int MaxCount>
 class AxisWalk {
+  using Divisor = std::conditional_t<(MaxCount <= 1 << 16), SmallDivisor, FastDivisor32>;
+
  public:
   // Adds an axis that is slower than the others. One that doesn't fit makes the walk unusable.
   constexpr void Append(const WalkAxis& axis) {
     if (axis.count == 1) return;
-    if (rank_ == Capacity || axis.count > INT32_MAX / count_) {
+    if (rank_ == Capacity || axis.count > MaxCount / count_) {
       fits_ = false;
       return;
     }
-    steps_[rank_++] = {FastDivisor32{axis.count}, axis.mark, axis.first_marked, axis.strides};
+    steps_[rank_++] = {Divisor{axis.count}, axis.mark, axis.first_marked,
+                       static_cast<Second>(axis.strides[1]), axis.strides[0]};
     count_ *= axis.count;
   }
 
@@ -39,26 +61,29 @@ class AxisWalk {
   WAVEKIT_HOST_DEVICE constexpr int Count() const { return count_; }
 
   WAVEKIT_HOST_DEVICE constexpr WalkPlace operator()(int position) const {
-    WalkPlace place{};
+    long_index_t first = 0;
+    Second second = 0;
+    std::uint32_t marks = 0;
     WAVEKIT_NO_UNROLL
     for (int i = 0; i < rank_; ++i) {
-      const Step& step = steps_[i];
+      const Step step = steps_[i];
       const int outer = step.count.Divide(position);
-      const auto index = static_cast<std::uint32_t>(position - outer * step.count.Divisor());
-      place.offsets[0] += index * step.strides[0];
-      place.offsets[1] += index * step.strides[1];
-      if (static_cast<int>(index) >= step.first_marked) place.marks |= step.mark;
+      const int index = position - outer * step.count.Divisor();
+      first += static_cast<std::uint32_t>(index) * step.first;
+      second += static_cast<Second>(static_cast<std::uint32_t>(index)) * step.second;
+      marks |= index >= step.first_marked ? step.mark : 0;
       position = outer;
     }
-    return place;
+    return {{{first, second}}, marks};
   }
 
  private:
   struct Step {
-    FastDivisor32 count;
+    Divisor count;
     std::uint32_t mark;
     int first_marked;
-    Offsets<2> strides;
+    Second second;
+    long_index_t first;
   };
 
   int rank_ = 0;

@@ -13,7 +13,8 @@ struct SaturatingSink : Inner {
   WAVEKIT_DEVICE Vector<typename Inner::stored_type, N> Encode(const Vector<Result, N>& results,
                                                                long_index_t address) const {
     // A constant on each branch lets a conversion be the hardware's alone.
-    return saturate ? Inner::Encode(results, address, true) : Inner::Encode(results, address, false);
+    return saturate ? Inner::Encode(results, address, true)
+                    : Inner::Encode(results, address, false);
   }
 
   bool saturate;

@@ -66,9 +66,11 @@ inline NarrowPlan plan_narrow_pieces(const PieceProblem& problem, const CopyEnds
   NarrowPlan plan;
   plan.row_count = problem.lengths[kAcrossRows];
   const long_index_t row_bytes = problem.lengths[kAlongRow] * ends.staged_bytes;
-  plan.tile_rows =
-      static_cast<int>(tuning.TileBytesFor(row_bytes * plan.row_count, device) / row_bytes);
-  if (plan.tile_rows == 0) return {};
+  const int tile_bytes = tuning.TileBytesFor(row_bytes * plan.row_count, device);
+  if (row_bytes > tile_bytes) return {};
+  // A second row halves the work at the pieces' ends, which is worth a larger tile.
+  const int least_rows = 2 * row_bytes <= tile_bytes * 3 / 2 ? 2 : 1;
+  plan.tile_rows = math::max(static_cast<int>(tile_bytes / row_bytes), least_rows);
   const int unit = steps_per_sector(ends.staged_bytes);
   if (plan.tile_rows > unit) plan.tile_rows -= plan.tile_rows % unit;
   plan.tile_count = math::integer_divide_ceil(plan.row_count, plan.tile_rows);

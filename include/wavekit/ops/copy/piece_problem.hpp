@@ -87,7 +87,8 @@ inline PieceProblem make_piece_problem(const Layout& whole, const PieceInfos& pi
   problem.lengths[kAlongRow] = words;
   int dimension = kAlongRow;
   bool closed = false;  // nothing can join outside the axis
-  for (const int next : AxisOrder(whole.rank, [&](int i) { return step_order(whole.strides[i]); })) {
+  for (const int next :
+       AxisOrder(whole.rank, [&](int i) { return step_order(whole.strides[i]); })) {
     if (whole.lengths[next] == 1) continue;
     const auto continues = [&](const Layout& layout, const PieceExtents& strides) {
       return layout.lengths[next] == 1 ||

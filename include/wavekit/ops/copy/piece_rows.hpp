@@ -61,7 +61,8 @@ class PieceRows {
     for (std::size_t i = first; i < end; ++i) {
       const Piece& piece = problem.pieces[i];
       Array<bool, 2> aligned{};
-      aligned[WholeSide] = starts_vectors(bases[WholeSide] + piece.begin * strides_[cut_], strides_);
+      aligned[WholeSide] =
+          starts_vectors(bases[WholeSide] + piece.begin * strides_[cut_], strides_);
       aligned[1 - WholeSide] = starts_vectors(bases[1 - WholeSide] + piece.origin, piece.strides);
       steps_.aligned = steps_.aligned && aligned[kSink] && aligned[kSource];
       sink_is_aligned = sink_is_aligned && aligned[kSink];

@@ -83,10 +83,9 @@ auto sink_for_call(const Y& sink, const Options&... options) {
 template <class Whole, class Pieces, class... Options>
 void split_whole(Context& ctx, const PieceCall& call, const Whole& whole, Pieces& pieces,
                  const Options&... options) {
-  const auto list =
-      make_piece_list(call.operation, call.piece_name, pieces, [&](const char* name, auto& piece) {
-        return make_output(call.operation, name, piece);
-      });
+  const auto list = make_piece_list(
+      call.operation, call.piece_name, pieces,
+      [&](const char* name, auto& piece) { return make_output(call.operation, name, piece); });
   using Stored = decltype(list.operands[0].sink)::stored_type;
   const auto input = make_input<copy_value_t<Whole, TensorView<Stored, Layout>>>(
       call.operation, call.whole_name, whole);

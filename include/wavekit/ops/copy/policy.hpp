@@ -46,8 +46,7 @@ constexpr CopyTuning copy_tuning() {
   const auto within = [](int value, int low, int high) {
     return math::min(math::max(value, low), high);
   };
-  return {Policy::kAlignedRowBytes,
-          Policy::kUnalignedRowBytes,
+  return {Policy::kAlignedRowBytes, Policy::kUnalignedRowBytes,
           within(Policy::kTileBytes, 0, kMaxTileBytes),
           within(Policy::kTileThreads, kMaxWaveSize, kMaxTileThreads),
           within(Policy::kOutputRunPercent, 1, 10000)};

@@ -77,7 +77,9 @@ class SharedTile {
 
   WAVEKIT_DEVICE static int Start() { return platform::first_shared_address(); }
 
-  WAVEKIT_DEVICE T Get(int offset) const { return platform::shared_at<Vector<T, 1>>(At(offset))[0]; }
+  WAVEKIT_DEVICE T Get(int offset) const {
+    return platform::shared_at<Vector<T, 1>>(At(offset))[0];
+  }
 
   WAVEKIT_DEVICE void Set(int offset, T value) const {
     platform::shared_at<Vector<T, 1>>(At(offset)) = Vector<T, 1>{value};

@@ -26,10 +26,10 @@ struct SinkRuns {
   FastDivisor32 joined_tiles;
   FastDivisor32 tiles_between;
   long_index_t joined_length = 0;
-  int element_bytes = 0;  // from one element to the next there, if that is constant
-  int table_length = 0;   // 0 if it is
-  int window = 0;         // table entries for each vector: enough for every alignment that occurs
-  FastDivisor32 vectors;  // the most in a lap, or 1
+  int element_bytes = 0;   // from one element to the next there, if that is constant
+  int table_length = 0;    // 0 if it is
+  int window = 0;          // table entries for each vector: enough for every alignment that occurs
+  FastDivisor32 vectors;   // the most in a lap, or 1
   bool has_edges = false;  // elements outside them
   bool splits_sectors = false;
 };

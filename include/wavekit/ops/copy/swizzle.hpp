@@ -70,7 +70,8 @@ class BankSample {
       for (const int mask : make_array(0x7C, 0x1C, 0x0C, 0x04, 0x70)) {
         // Lanes that move whole vectors are four lines apart at most, and meet unless the key's
         // two low bits tell those lines apart.
-        const int useful_bits = math::min(kLeastShift + 2 - shift, (mask >> 2 & 1) + (mask >> 3 & 1));
+        const int useful_bits =
+            math::min(kLeastShift + 2 - shift, (mask >> 2 & 1) + (mask >> 3 & 1));
         const int word_turns = 16 >> math::max(useful_bits, 0);
         if (useful_bits <= 0 && mask < 0x70) continue;
         if (fewest <= math::max(kFewEnough, elements + word_turns)) continue;

@@ -13,7 +13,7 @@ inline constexpr int kRunEntryBytes = 16;
 
 // A plan with no threads means that no tile suits the problem.
 struct TilePlan {
-  AxisWalk<24> tiles;  // gives addresses in the sink and the source
+  AxisWalk<24, long_index_t, INT32_MAX> tiles;  // gives addresses in the sink and the source
   Offsets<2> origins = {};
   SourceRuns source;
   SinkRuns sink;
@@ -61,15 +61,18 @@ constexpr TileDescriptor choose_tile_descriptor(const TilePlan& plan, const Copy
   const SinkRuns& runs = plan.sink;
   const int width = ends.sink_width;
   const bool matters = ends.staged_bytes < kBankBytes && plan.tiles.Count() >= kManyTiles;
-  const int lanes = (matters ? BankSample::kMaxAccesses : 1) * kBankCount;
+  // With few tiles the host is the slower side, and half a wave shows the worst conflicts.
+  constexpr int kFewTiles = 64;
+  const int usual_lanes = plan.tiles.Count() <= kFewTiles ? kBankCount / 2 : kBankCount;
+  const int lanes = matters ? BankSample::kMaxAccesses * kBankCount : usual_lanes;
   BankSample sample{ends.staged_bytes};
   for (int lane = 0, number = 0; lane < lanes && number < runs.LapCount(); ++number) {
     const int run = runs.laps.Divide(number);
     const int lap = number - run * runs.laps.Divisor();
     const Offsets<2> start = runs.starts(run).offsets;
     const long_index_t first = plan.tile_origin + start[1] + lap * runs.lap_bytes;
-    const auto head = static_cast<int>(-(start[0] + lap * runs.lap_length) &
-                                       (math::max(runs.sector, width) - 1));
+    const auto head =
+        static_cast<int>(-(start[0] + lap * runs.lap_length) & (math::max(runs.sector, width) - 1));
     for (int i = 0; i < runs.vectors.Divisor() && lane < lanes; ++i, ++lane) {
       const int access = lane / kBankCount;
       const int position = head + i * width;
@@ -101,14 +104,22 @@ constexpr bool lay_out_tile(TileShape shape, const CopyEnds& ends, TilePlan& pla
   return plan_tile_order(shape, cut.axis, plan);
 }
 
+// Fewer and longer runs leave fewer sectors that two blocks share. Joined runs of wide elements
+// lose as much by the shorter reads.
+constexpr bool wants_longer_runs(const SinkRuns& runs, const CopyEnds& ends) {
+  constexpr int kLongRunBytes = 1024;
+  return runs.splits_sectors && runs.joined_length * ends.sink_bytes < kLongRunBytes &&
+         (runs.joined_tiles.Divisor() == 1 || ends.sink_bytes < kBankBytes);
+}
+
 constexpr TilePlan plan_tiles(const CopyProblem& problem, const CopyEnds& ends,
                               const DeviceProperties& device, const CopyTuning& tuning) {
   const int tile_bytes =
       tuning.TileBytesFor(problem.dimensions.Count() * ends.staged_bytes, device);
   // Gaps and short runs can make a tile much larger than its elements.
   const int most_shared_bytes = tile_bytes + kMaxTileBytes * 3 / 4;
-  const int most_vectors = math::max(tile_bytes / kVectorBytes, kLoadsInFlight * tuning.tile_threads);
-  constexpr int kLongRunBytes = 1024;
+  const int most_vectors =
+      math::max(tile_bytes / kVectorBytes, kLoadsInFlight * tuning.tile_threads);
   int sink_run_percent = tuning.output_run_percent;
   bool favours_sink = false;
   for (int elements = tile_bytes / ends.staged_bytes; elements > 1;) {
@@ -118,9 +129,7 @@ constexpr TilePlan plan_tiles(const CopyProblem& problem, const CopyEnds& ends,
     plan.threads = tuning.tile_threads;
     if (!lay_out_tile(shape, ends, plan) || plan.shared_bytes > most_shared_bytes) {
       elements = shape.Volume() * 3 / 4;
-    } else if (!favours_sink && plan.sink.splits_sectors &&
-               plan.sink.joined_length * ends.sink_bytes < kLongRunBytes) {
-      // Fewer and longer runs leave fewer sectors that two blocks share.
+    } else if (!favours_sink && wants_longer_runs(plan.sink, ends)) {
       favours_sink = true;
       sink_run_percent *= 3;
     } else if (plan.source.VectorCount() > most_vectors) {

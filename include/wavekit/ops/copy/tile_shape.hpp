@@ -18,19 +18,24 @@ inline constexpr int kSectorBytes = 32;
 
 // The fewest steps of this size that make whole sectors.
 constexpr int steps_per_sector(long_index_t step_bytes) {
-  return static_cast<int>(kSectorBytes / math::gcd(step_bytes % kSectorBytes, kSectorBytes));
+  const auto bits = static_cast<int>(step_bytes % kSectorBytes) | kSectorBytes;
+  return kSectorBytes / (bits & -bits);
 }
 
 // Cuts a length into nearly equal parts of at most `most`: multiples of `unit`, if that fits.
 constexpr int even_part(long_index_t length, int most, int unit) {
   if (most < unit) unit = 1;
+  // The usual case needs no division.
+  if (math::is_power_of_two(most) && math::is_power_of_two(unit) && (length & (most - 1)) == 0) {
+    return most;
+  }
   const long_index_t parts = math::integer_divide_ceil(length, most / unit * unit);
   const long_index_t part = math::integer_divide_ceil(length, parts);
   return static_cast<int>(math::min(math::integer_least_multiple(part, unit), length));
 }
 
 // Its offsets are the address in a tensor, and the byte in shared memory.
-using TileWalk = AxisWalk<12>;
+using TileWalk = AxisWalk<12, int, 1 << 16>;
 
 struct RunLength {
   WAVEKIT_HOST_DEVICE constexpr int In(std::uint32_t tile_marks) const {
@@ -91,7 +96,9 @@ class TileShape {
   constexpr int Volume() const { return volume_; }
   constexpr int Extent(int axis) const { return extents_[axis]; }
   constexpr long_index_t Length(int axis) const { return dimensions_[axis].length; }
-  constexpr long_index_t Stride(int axis, int side) const { return dimensions_[axis].strides[side]; }
+  constexpr long_index_t Stride(int axis, int side) const {
+    return dimensions_[axis].strides[side];
+  }
 
   constexpr long_index_t TileCount(int axis) const {
     return math::integer_divide_ceil(Length(axis), extents_[axis]);
@@ -142,7 +149,8 @@ class TileShape {
   };
 
   static constexpr AxisOrder OrderIn(const Dimensions<2>& dimensions, int side) {
-    return {dimensions.Rank(), [&](int axis) { return step_order(dimensions[axis].strides[side]); }};
+    return {dimensions.Rank(),
+            [&](int axis) { return step_order(dimensions[axis].strides[side]); }};
   }
 
   constexpr RunEnd EndOfRun(int side) const {

@@ -14,9 +14,9 @@ template <class T>
 inline constexpr int kWordsIn = sizeof(T) / sizeof(word_t<T>);
 
 template <class X, class Y, class T = X::stored_type>
-inline constexpr bool kMovesAsWords = std::is_same_v<X, DirectSource<T>> &&
-                                      std::is_same_v<Y, DirectSink<T>> &&
-                                      !std::is_same_v<T, word_t<T>>;
+inline constexpr bool kMovesAsWords =
+    std::is_same_v<X, DirectSource<T>> && std::is_same_v<Y, DirectSink<T>> &&
+    !std::is_same_v<T, word_t<T>>;
 
 template <class T>
 DirectSource<word_t<T>> as_words(const PlainSource<DirectMemory<const T>>& source) {
