@@ -46,6 +46,7 @@ class HeldPlanner {
         device_(device),
         tuning_(tuning),
         element_bytes_(footprint.ElementBytes()),
+        has_large_statistic_(footprint.HasLargeStatistic()),
         largest_block_(Waves(tuning.largest_block_size, holding_.max_threads)),
         block_(Waves(tuning.block_size * (is_contiguous(regime) ? 1 : 2), largest_block_)),
         solo_block_(math::max(
@@ -129,36 +130,42 @@ class HeldPlanner {
   // Spreads `needed` members, in multiples of `unit` a block, over a block, a cluster, rounds and
   // launches: the first of these that is enough.
   constexpr HeldPlan Spread(long_index_t needed, int unit, int groups) const {
-    const long_index_t units = math::integer_divide_ceil(needed, unit);
+    using math::integer_divide_ceil;
+    const long_index_t units = integer_divide_ceil(needed, unit);
     const auto blocks_of = [&](int threads) {
-      return math::integer_divide_ceil(units, math::max(threads / (unit * groups), 1));
+      return integer_divide_ceil(units, math::max(threads / (unit * groups), 1));
     };
     HeldPlan plan{.groups = groups};
     if (blocks_of(solo_block_) > 1) {
       plan.cluster = static_cast<int>(math::min(blocks_of(block_), largest_cluster_));
-      // The largest clusters are harder to place than ones with half as many blocks of twice the
-      // size.
-      if (plan.cluster == kMaxClusterSize && blocks_of(solo_block_) * 2 <= plan.cluster)
-        plan.cluster /= 2;
     }
-    const int largest = plan.cluster > 1
-                            ? math::max(Waves(largest_block_ / 2, largest_block_), solo_block_)
-                            : largest_block_;
-    long_index_t rounds = math::integer_divide_ceil(blocks_of(largest), plan.cluster);
-    const bool has_rounds =
-        regime_ == Regime::kRows && geometry_.rows * plan.cluster >= device_.multiprocessors;
-    // Parking lets a multiprocessor hold more blocks, so that some load while others compute.
-    if (has_rounds && CanPark() && tuning_.rounds > 1 && blocks_of(solo_block_) > plan.cluster)
-      rounds = math::max(rounds, 2);
+    const bool has_rounds = regime_ == Regime::kRows && tuning_.rounds > 1 &&
+                            geometry_.rows * plan.cluster >= device_.multiprocessors;
+    // Parking keeps blocks small, so that a multiprocessor has some that load while others compute.
+    // It also halves the number of merges, which matters if statistics are large.
+    const bool parks =
+        has_rounds && CanPark() &&
+        (blocks_of(solo_block_) > plan.cluster || (has_large_statistic_ && plan.cluster >= 4));
+    if (parks) {
+      plan.cluster =
+          static_cast<int>(math::min(integer_divide_ceil(blocks_of(block_), 2), plan.cluster));
+    } else if (plan.cluster == kMaxClusterSize && 2 * blocks_of(solo_block_) <= plan.cluster) {
+      plan.cluster /= 2;  // the largest clusters are the hardest to place
+    }
+    const int largest = plan.cluster == 1
+                            ? largest_block_
+                            : math::max(Waves(largest_block_ / 2, largest_block_), solo_block_);
+    const long_index_t rounds =
+        math::max(integer_divide_ceil(blocks_of(largest), plan.cluster), parks ? 2 : 1);
     if (rounds == 1 || (has_rounds && rounds <= tuning_.rounds)) {
       plan.rounds = static_cast<int>(rounds);
-      plan.parks = rounds > 1 && CanPark();
+      plan.parks = parks;
     } else {
       plan.cluster = 1;
       plan.parts = blocks_of(block_);
     }
-    plan.members = unit * static_cast<int>(
-                              math::integer_divide_ceil(units, plan.BlocksPerTile() * plan.rounds));
+    plan.members =
+        unit * static_cast<int>(integer_divide_ceil(units, plan.BlocksPerTile() * plan.rounds));
     return plan;
   }
 
@@ -186,9 +193,11 @@ class HeldPlanner {
 
   // The sides of a tile waste more where they cut through cache lines.
   constexpr int TileBytes() const {
-    const bool on_lines = geometry_.origin * element_bytes_ % kLineBytes == 0 &&
-                          geometry_.step * element_bytes_ % kLineBytes == 0;
-    return tuning_.column_bytes * (on_lines ? 1 : 2);
+    const auto on_half_lines = [&](long_index_t elements) {
+      return elements * element_bytes_ % (kLineBytes / 2) == 0;
+    };
+    return tuning_.column_bytes *
+           (on_half_lines(geometry_.origin) && on_half_lines(geometry_.step) ? 1 : 2);
   }
 
   // After `inner_members` threads, the next work on the next row.
@@ -216,9 +225,12 @@ class HeldPlanner {
       const auto resident = static_cast<int>(kMaxBlockSize / threads);
       most = math::max(Waves(kMaxBlockSize / resident, solo_block_) / needed, most);
     }
-    // A tile that spans the whole run has no sides in memory.
+    // A tile that spans the whole run has no sides in memory, which is worth more than a
+    // narrow tile unless it makes a cluster larger.
     const long_index_t whole = math::integer_divide_ceil(geometry_.neighbours + width - 1, width);
-    if (2 * whole <= 3 * most) most = math::max(most, whole);
+    const bool clustered =
+        whole * needed > solo_block_ && most * needed <= solo_block_ * largest_cluster_;
+    if (2 * whole <= 3 * most && !clustered) most = math::max(most, whole);
     most = math::min(most, block_);
     // The first and last groups overhang, by one vector less one row between them.
     const long_index_t tiles =
@@ -240,6 +252,7 @@ class HeldPlanner {
   const DeviceProperties& device_;
   const Tuning& tuning_;
   int element_bytes_;
+  bool has_large_statistic_;
   int largest_block_;
   int block_;
   int solo_block_;

@@ -53,6 +53,7 @@ struct Footprint {
   int staged_bytes = held_bytes + real_bytes;  // an element, with its result
 
   constexpr int ElementBytes() const { return kVectorBytes / width; }
+  constexpr bool HasLargeStatistic() const { return statistic_bytes > 8; }
 
   constexpr Holding HoldingOf(Regime regime) const {
     const int elements = math::min(kHeldBytesPerThread / math::next_power_of_two(held_bytes),
@@ -63,7 +64,7 @@ struct Footprint {
     } else if (regime == Regime::kColumns || regime == Regime::kRaggedColumns) {
       holding.across = math::min(width, kMostRowsPerThread);
       holding.slots = elements / holding.across;
-      if (statistic_bytes > 8) holding.max_threads = kMaxBlockSize / 2;
+      if (HasLargeStatistic()) holding.max_threads = kMaxBlockSize / 2;
     } else {
       holding.along = width;
       holding.slots = math::max(elements / width, 1);
