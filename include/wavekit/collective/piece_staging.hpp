@@ -8,17 +8,12 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// Whether a vector may cover neighbouring elements. A transform must see the tensor's own only.
-template <Source S>
-inline constexpr bool kReadsNeighbours = S::kIsDirect && !S::kIsTransformed;
-
 // The addresses of a source from `begin` up to, but not including, `end`.
 struct AddressRange {
   // Whether it holds the vectors of S that cover `length` elements, wherever those start.
   template <Source S>
   WAVEKIT_DEVICE bool HoldsVectors(long_index_t address, int length) const {
-    return kReadsNeighbours<S> && address >= begin + kVectorWidth<S> &&
-           address + length <= end - kVectorWidth<S>;
+    return address >= begin + kVectorWidth<S> && address + length <= end - kVectorWidth<S>;
   }
 
   long_index_t begin;
@@ -39,8 +34,8 @@ struct PieceLayout {
   int worker_bits = 0;  // 2^worker_bits threads share a piece, and divide the block
 };
 
-// Element i of piece p goes to staged[p * pitch + i], and the rest is as for stage_in. `span` is
-// all that the source may read. The whole block calls it together.
+// Element i of piece p goes to staged[p * pitch + i], and the rest is as for stage_in. Vectors may
+// cover neighbours within `span`. The whole block calls it together.
 template <Source S>
 WAVEKIT_DEVICE void stage_pieces(const S& source, const AddressRange& span,
                                  const PieceLayout& layout, long_index_t address, int pieces,
@@ -53,11 +48,11 @@ WAVEKIT_DEVICE void stage_pieces(const S& source, const AddressRange& span,
     const long_index_t start = address + piece * layout.stride;
     auto* const to = staged + piece * layout.pitch;
     // Whole vectors spare the wait for single elements at the ends.
-    if (span.HoldsVectors<S>(start, length)) {
-      stage_vectors(source, start, -staging_offset(source, start), length, to, workers);
-    } else {
-      stage_in(source, start, length, to, workers);
-    }
+    const bool whole = span.HoldsVectors<S>(start, length);
+    const RowSplit<kVectorWidth<S>, int> split{source, start, length};
+    stage_vectors(source, start, whole ? -staging_offset(source, start) : split.head,
+                  whole ? length : split.VectorPosition(split.vector_count), to, workers);
+    if (!whole) stage_edges(source, start, length, to, workers);
   }
 }
 

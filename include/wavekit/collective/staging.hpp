@@ -56,6 +56,18 @@ WAVEKIT_DEVICE void stage_vectors(const S& source, long_index_t address, int fir
   }
 }
 
+// Stages the elements before the first aligned vector and after the last.
+template <Source S>
+WAVEKIT_DEVICE void stage_edges(const S& source, long_index_t address, int length,
+                                typename S::value_type* staged, Workers workers) {
+  const RowSplit<kVectorWidth<S>, int> split{source, address, length};
+  WAVEKIT_NO_UNROLL
+  for (int edge = workers.id; edge < split.edge_count; edge += workers.count) {
+    const int at = split.EdgePosition(edge);
+    staged[at] = load_one(source, address + at);
+  }
+}
+
 // Stages decoded values. They may be read after finish_staging().
 template <Source S>
 WAVEKIT_DEVICE void stage_in(const S& source, long_index_t address, int length,
@@ -63,11 +75,7 @@ WAVEKIT_DEVICE void stage_in(const S& source, long_index_t address, int length,
   const RowSplit<kVectorWidth<S>, int> split{source, address, length};
   stage_vectors(source, address, split.head, split.VectorPosition(split.vector_count), staged,
                 workers);
-  WAVEKIT_NO_UNROLL
-  for (int edge = workers.id; edge < split.edge_count; edge += workers.count) {
-    const int at = split.EdgePosition(edge);
-    staged[at] = load_one(source, address + at);
-  }
+  stage_edges(source, address, length, staged, workers);
 }
 
 // The whole block calls it together.

@@ -62,6 +62,18 @@ WAVEKIT_DEVICE compute_type_t<T> extreme_within(const Vector<T, N>& values) {
   if constexpr (kHasPairedExtremes<T, N / 2>) {
     const auto halves = bit_cast<Array<Vector<T, N / 2>, 2>>(values);
     return extreme_within<Which, Rule>(extreme<Which, Rule>(halves[0], halves[1]));
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) < 4 && sizeof(T) * N >= 4) {
+    // Each element takes a turn at the top of its word, where the bits below it decide nothing.
+    using Word = std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>;
+    constexpr int kBits = 8 * sizeof(T);
+    constexpr int kPerWord = Vector<T, N>::kPerWord;
+    auto best = static_cast<Word>(values.words[0]);
+    WAVEKIT_UNROLL
+    for (int i = 1; i < N; ++i) {
+      const auto word = static_cast<Word>(values.words[i / kPerWord] << i % kPerWord * kBits);
+      best = extreme<Which, Rule>(best, word);
+    }
+    return static_cast<T>(best >> (32 - kBits));
   } else {
     const auto widened = type_convert<compute_type_t<T>>(values);
     compute_type_t<T> result = widened[0];

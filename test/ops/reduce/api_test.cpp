@@ -127,6 +127,33 @@ TEST_F(ReduceApi, TransformsSeeTheCallersIndex) {
   }
 }
 
+// Counts the calls that get anything but a 1.
+struct ExpectOne {
+  WAVEKIT_DEVICE void operator()(float& y, float x) const {
+    if (x != 1) wk::atomic_add(strangers, 1);
+    y = x;
+  }
+
+  int* strangers;
+};
+
+TEST_F(ReduceApi, TransformsSeeOnlyTheTensorsOwnElements) {
+  for (const Placement& placement : {Placement{{70, 131}, {}, 1}, Placement{{70, 131}, {133, 1}, 1},
+                                     Placement{{70, 128}, {136, 1}}, Placement{{300, 5}, {6, 1}}}) {
+    const GuardedTensor<wk::half_t> ones{ctx, placement,
+                                         std::vector<wk::half_t>(product(placement.lengths), 1)};
+    const GuardedTensor<int> strangers{ctx, {{1}}, {0}};
+    for (const int axis : {0, 1}) {
+      const GuardedTensor<float> y{ctx, {{placement.lengths[1 - axis]}}};
+      wk::reduce_tensor<ADD, EagerPolicy>(
+          ctx, wk::transform_input(ones, ExpectOne{strangers.Data()}), y, {.axes = {axis}});
+      EXPECT_EQ(y.Get(), Floats(y.Size(), static_cast<float>(placement.lengths[axis])))
+          << placement;
+    }
+    EXPECT_EQ(strangers.Get()[0], 0) << placement;
+  }
+}
+
 // Keeps the least value that is above a threshold.
 struct LeastAbove {
   template <class T>

@@ -100,6 +100,7 @@ long double allowed_error(Op op, std::size_t length) {
 
 template <class Y>
 bool is_close(Y actual, long double value, long double slack) {
+  if (widen(actual) == value) return true;
   const auto rounded = [](long double x) {
     return widen(wk::type_convert<Y>(static_cast<double>(x)));
   };

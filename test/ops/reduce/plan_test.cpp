@@ -45,6 +45,14 @@ TEST(ReducePlan, EachRegimeHasItsKernel) {
   }
 }
 
+TEST(ReducePlan, AShortMiddleAxisGivesEachThreadSeveralRows) {
+  const wk::Layout x{3, {4096, 8, 4096}, {32768, 4096, 1}};
+  const wk::Layout y = reduced_layout(x, Axis{1});
+  const ReduceTilesPlan plan =
+      plan_tiles(tile_shape({x, y, y, Axis{1}, RowOrder::kAny}), kHalves, kHopper, kTuning);
+  EXPECT_GE(plan.outputs.Size(), kShortRowBatch * plan.launch.block);
+}
+
 TEST(ReducePlan, OnlyRowsThatLeaveTheDeviceIdleAreSplit) {
   const auto parts = [](std::int64_t rows, std::int64_t length) {
     return plan_rows(matrix(rows, length, 1).rows, kHalves, kHopper, kTuning).parts.count;
@@ -52,7 +60,7 @@ TEST(ReducePlan, OnlyRowsThatLeaveTheDeviceIdleAreSplit) {
   static_assert(parts(32768, 4096) == 1);
   EXPECT_EQ(parts(1, 4096), 1);
   EXPECT_EQ(parts(1, 528 << 15), 528);
-  EXPECT_EQ(parts(256, 151936), 4);
+  EXPECT_EQ(parts(256, 151936), 2);
 }
 
 TEST(ReducePlan, PartsFitAnIntHoweverLongTheRow) {

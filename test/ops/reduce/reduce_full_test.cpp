@@ -62,6 +62,53 @@ TYPED_TEST(ReduceFull, TheEndsOfTheRange) {
   }
 }
 
+TEST(ReduceFullViews, Booleans) {
+  wk::Context ctx;
+  std::vector<std::uint8_t> flags(3 * 300, 0);
+  flags[301] = flags[555] = 1;
+  std::fill(flags.begin() + 600, flags.end(), 1);
+  const GuardedTensor<std::uint8_t> bytes{ctx, {{3, 300}, {}, 1}, flags};
+  const auto x = wk::make_tensor_view(reinterpret_cast<const bool*>(bytes.Data()), {3, 300});
+  const GuardedTensor<int> y{ctx, {{3}}};
+  const GuardedTensor<int> indices{ctx, {{3}}};
+  wk::reduce_tensor<ADD>(ctx, x, y, {.axes = {1}});
+  EXPECT_EQ(y.Get(), (std::vector{0, 2, 300}));
+  wk::reduce_tensor<MAX>(ctx, x, y, indices, {.axes = {1}});
+  EXPECT_EQ(y.Get(), (std::vector{0, 1, 1}));
+  EXPECT_EQ(indices.Get(), (std::vector{0, 1, 0}));
+  wk::reduce_tensor<MIN>(ctx, x, y, {.axes = {1}});
+  EXPECT_EQ(y.Get(), (std::vector{0, 0, 1}));
+  wk::reduce_tensor(ctx, x, y, wk::reduce::Max{}, {.axes = {1}});
+  EXPECT_EQ(y.Get(), (std::vector{0, 1, 1}));
+}
+
+struct CountFromOne {
+  WAVEKIT_DEVICE void operator()(int& y, std::int64_t x) const { y = static_cast<int>(x) + 1; }
+};
+
+TEST(ReduceFullViews, PaddingReadsAsZeroAndIndicesMayBeTransformed) {
+  wk::Context ctx;
+  const GuardedTensor<float> x{ctx, {{50, 70}}, std::vector<float>(50 * 70, -1)};
+  const auto axes = wk::make_tuple(wk::Sequence<0>{}, wk::Sequence<1>{});
+  const auto padded = wk::make_tensor_view(
+      x.Data(),
+      wk::transform_tensor_descriptor(
+          wk::make_naive_tensor_descriptor_packed(wk::make_tuple(50, 70)),
+          wk::make_tuple(wk::make_pad_transform(50, 0, 1), wk::make_pad_transform(70, 0, 3)), axes,
+          axes));
+  for (const int axis : {0, 1}) {
+    const std::int64_t count = axis == 0 ? 73 : 51;
+    const GuardedTensor<float> y{ctx, {{count}}};
+    const GuardedTensor<int> indices{ctx, {{count}}};
+    wk::reduce_tensor<MAX, EagerPolicy>(
+        ctx, padded, y, wk::transform_output(indices, CountFromOne{}), {.axes = {axis}});
+    std::vector<int> expected(axis == 0 ? 70 : 50, axis == 0 ? 51 : 71);
+    expected.resize(count, 1);
+    EXPECT_EQ(y.Get(), std::vector<float>(count, 0));
+    EXPECT_EQ(indices.Get(), expected);
+  }
+}
+
 TEST(ReduceFullLengths, EveryLength) {
   wk::Context ctx;
   for (int length = 1; length <= 4100; ++length) {

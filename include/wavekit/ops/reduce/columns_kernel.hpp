@@ -18,6 +18,8 @@ struct ReduceColumnsKernel {
   using Partial = R::Partial;
   using Stored = Vector<typename S::stored_type, kWidth>;
   using Batch = StaticBuffer<AddressSpaceEnum::Vgpr, Stored, kColumnBatch>;
+  using Values = Vector<typename S::value_type, kWidth>;
+  using Lines = StaticBuffer<AddressSpaceEnum::Vgpr, Values, kColumnBatch>;
   using States = Array<decltype(std::declval<R>().template Start<kColumnBatch>()), kWidth>;
 
   WAVEKIT_DEVICE void operator()(long_index_t first_block) const {
@@ -71,29 +73,31 @@ struct ReduceColumnsKernel {
       const bool inside = IsInside(address);
       const int count = inside ? math::min(lines - last_alone, kColumnBatch) : 1;
       Batch batch;
-      batch(0) = inside ? source.template Fetch<kWidth>(address) : FetchInside(address);
+      if (inside) batch(0) = source.template Fetch<kWidth>(address);
       long_index_t from = address;
       WAVEKIT_UNROLL
       for (int line = 1; line < kColumnBatch; ++line) {
         from += step;
         if (line < count) batch(line) = source.template Fetch<kWidth>(from);
       }
-      FoldBatch(states, batch, address, count, at);
+      FoldBatch(states, inside ? Decode(batch, address, count) : LoadInside(address), count, at);
       address += count * step;
       at += count * lanes;
       lines -= count;
     }
   }
 
-  WAVEKIT_DEVICE void FoldBatch(States& states, const Batch& batch, long_index_t address, int count,
-                                int at) const {
-    StaticBuffer<AddressSpaceEnum::Vgpr, Vector<typename S::value_type, kWidth>, kColumnBatch>
-        lines;
+  WAVEKIT_DEVICE Lines Decode(const Batch& batch, long_index_t address, int count) const {
+    Lines lines;
     WAVEKIT_UNROLL
     for (int line = 0; line < kColumnBatch; ++line) {
       if (S::kIsTransformed && line >= count) break;
       lines(line) = source.Decode(batch[line], address + line * plan.step);
     }
+    return lines;
+  }
+
+  WAVEKIT_DEVICE void FoldBatch(States& states, const Lines& lines, int count, int at) const {
     WAVEKIT_UNROLL
     for (int i = 0; i < kWidth; ++i) {
       Vector<Input, kColumnBatch> column{};
@@ -111,25 +115,23 @@ struct ReduceColumnsKernel {
     }
   }
 
-  // A source that may not read its neighbours has only whole vectors of its own.
-  WAVEKIT_DEVICE bool IsInside(long_index_t address) const {
-    return !kReadsNeighbours<S> || kWidth == 1 ||
-           (address >= span.begin && address + kWidth <= span.end);
+  WAVEKIT_DEVICE bool IsInside(long_index_t address, int count = kWidth) const {
+    return address >= span.begin && address + count <= span.end;
   }
 
-  // For the vectors that straddle the two ends of the tensor.
-  WAVEKIT_DEVICE Stored FetchInside(long_index_t address) const {
-    using Bits = unsigned_of_size_t<sizeof(typename S::stored_type)>;
-    unsigned_of_size_t<sizeof(Stored)> bits = 0;
-    if constexpr (kWidth > 1) {
-      WAVEKIT_NO_UNROLL
-      for (int i = 0; i < kWidth; ++i) {
-        if (address + i < span.begin || address + i >= span.end) continue;
-        bits |= decltype(bits){bit_cast<Bits>(source.template Fetch<1>(address + i))}
-                << i * 8 * sizeof(Bits);
-      }
+  // One line, whose vector straddles an end of the tensor.
+  WAVEKIT_DEVICE Lines LoadInside(long_index_t address) const {
+    Values values{};
+    WAVEKIT_NO_UNROLL
+    for (int i = 0; i < kWidth; ++i) {
+      if (!IsInside(address + i, 1)) continue;
+      const auto value = load_one(source, address + i);
+      WAVEKIT_UNROLL
+      for (int j = 0; j < kWidth; ++j) values.Set(j, j == i ? value : values[j]);
     }
-    return bit_cast<Stored>(bits);
+    Lines lines;
+    lines(0) = values;
+    return lines;
   }
 
   S source;

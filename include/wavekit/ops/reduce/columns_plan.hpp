@@ -49,12 +49,13 @@ class ReduceColumnShape {
   constexpr ReduceColumnsPlan Plan(const ReduceTypes& types, const DeviceProperties& device,
                                    ReduceTuning tuning) const {
     tuning.block_size = math::min(tuning.block_size, kMaxBlockSize / 2);  // for 48 KiB of partials
-    // Short columns get wide strips, since each lane costs a partial result for every column.
-    const long_index_t useful_lanes =
-        math::max(lines_.length / (4 * kColumnBatch) / period_, 1) * period_;
-    const int strip_threads = math::max(tuning.strip_bytes / types.StoredBytes() / width_, 2);
+    // Each lane costs a partial result for every column, so there are just enough to fill the
+    // device. That is still cheaper than a split.
+    const long_index_t useful_lanes = WholePeriods(lines_.length / (4 * kColumnBatch));
+    const int narrowest = math::max(tuning.strip_bytes / 2 / types.StoredBytes() / width_, 2);
     const auto least_lanes = static_cast<int>(
-        math::max(math::min(useful_lanes, tuning.block_size / strip_threads), period_));
+        WholePeriods(math::min(count_resident_threads(device) * width_ / output_count_,
+                               useful_lanes, tuning.block_size / narrowest)));
     const int spare = aligned_ ? 0 : width_ - 1;
     const int most = tuning.block_size / least_lanes * width_ - spare;
     const long_index_t even = math::integer_divide_ceil(
@@ -63,7 +64,7 @@ class ReduceColumnShape {
         aligned_ ? math::integer_least_multiple(even, 8 * width_) : even, most, columns_.length));
     const int threads = math::integer_divide_ceil(strip + spare, width_);
     const auto lanes =
-        static_cast<int>(math::min(tuning.block_size / threads / period_ * period_, useful_lanes));
+        static_cast<int>(math::min(WholePeriods(tuning.block_size / threads), useful_lanes));
 
     ReduceColumnsPlan plan{};
     plan.outputs = {columns_.length, strip};
@@ -88,6 +89,10 @@ class ReduceColumnShape {
   bool suits = false;  // whether this beats tiles
 
  private:
+  constexpr long_index_t WholePeriods(long_index_t lanes) const {
+    return math::max(lanes / period_, 1) * period_;
+  }
+
   long_index_t output_count_;
   int width_;
   Dimension<1> columns_;

@@ -79,7 +79,7 @@ class Finish {
     return finish;
   }
 
-  // The addresses are in x, y and the indices.
+  // addresses[1] is in y, and addresses[2] in the indices.
   WAVEKIT_DEVICE void operator()(long_index_t /*output*/, const Offsets<3>& addresses,
                                  const Partial& partial) const {
     if constexpr (kIsSelected) {

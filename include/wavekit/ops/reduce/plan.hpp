@@ -13,7 +13,7 @@ struct ReduceTypes {
   int vector_width;
   int value_bytes;  // of an element once it is decoded
   int partial_bytes;
-  bool reads_gaps;  // whether the source may load what lies between its elements
+  bool reads_gaps;  // whether the source may load anything within its span
 };
 
 // The kernels may use 64 registers, which leaves room for half the threads that a GPU can hold.
@@ -29,7 +29,7 @@ constexpr long_index_t count_parts(long_index_t blocks, long_index_t block_bytes
   if (block_bytes <= tuning.unsplit_bytes) return 1;
   const long_index_t resident = math::max(count_resident_threads(device) / tuning.block_size, 1);
   constexpr int kMostRounds = 4;
-  constexpr int kFullPercent = 80;
+  constexpr int kFullPercent = 65;
   long_index_t parts = math::max(resident / blocks, 1);
   for (int rounds = 2; rounds <= kMostRounds; ++rounds) {
     const long_index_t slots = math::integer_least_multiple(blocks * parts, resident);

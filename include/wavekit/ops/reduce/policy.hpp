@@ -10,7 +10,7 @@ namespace wavekit::inline WAVEKIT_ABI {
 struct ReducePolicy {
   static constexpr int kBlockSize = 256;
   // A row gets fewer lanes, down to a wave, while each has at most this many vectors.
-  static constexpr int kVectorsPerLane = 16;
+  static constexpr int kVectorsPerLane = 64;
   // Shorter rows go through shared memory, unless their length suits vectors.
   static constexpr int kShortRowBytes = 256;
   // So do columns that are shorter, or together narrower, than this.
@@ -22,8 +22,6 @@ struct ReducePolicy {
   static constexpr int kStripBytes = 512;
   // A block with no more to read than this finishes sooner than a second launch would.
   static constexpr int kUnsplitBytes = 64 * 1024;
-  // Long rows are split into enough blocks to fill the device this many times.
-  static constexpr int kRounds = 4;
 };
 
 namespace detail {
@@ -37,8 +35,8 @@ struct ReduceTuning {
                   "A policy's kBlockSize is a power of two from 64 to 1024.");
     static_assert(Policy::kTileBytes >= 1024 && Policy::kTileBytes <= 56 * 1024,
                   "A policy's kTileBytes is from 1 to 56 KiB.");
-    static_assert(math::min(Policy::kVectorsPerLane, Policy::kStripBytes, Policy::kRounds) > 0,
-                  "A policy's kVectorsPerLane, kStripBytes and kRounds are positive.");
+    static_assert(math::min(Policy::kVectorsPerLane, Policy::kStripBytes) > 0,
+                  "A policy's kVectorsPerLane and kStripBytes are positive.");
     return {.block_size = Policy::kBlockSize,
             .vectors_per_lane = Policy::kVectorsPerLane,
             .short_row_bytes = Policy::kShortRowBytes,
@@ -46,8 +44,7 @@ struct ReduceTuning {
             .wide_column_bytes = Policy::kWideColumnBytes,
             .tile_bytes = Policy::kTileBytes,
             .strip_bytes = Policy::kStripBytes,
-            .unsplit_bytes = Policy::kUnsplitBytes,
-            .rounds = Policy::kRounds};
+            .unsplit_bytes = Policy::kUnsplitBytes};
   }
 
   int block_size;
@@ -58,7 +55,6 @@ struct ReduceTuning {
   int tile_bytes;
   int strip_bytes;
   int unsplit_bytes;
-  int rounds;
 };
 
 }  // namespace detail

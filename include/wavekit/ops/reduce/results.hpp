@@ -5,8 +5,8 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// A Finisher is called as `finish(output, addresses, partial)`, with the row's address in each of
-// the problem's three tensors.
+// A Finisher is called as `finish(output, addresses, partial)`. It may use addresses[1] and
+// addresses[2], which are the row's in the problem's two tensors besides x.
 template <class Partial, class Finisher>
 struct Results {
   WAVEKIT_DEVICE void Put(long_index_t part, long_index_t output, const Partial& partial) const {

@@ -75,7 +75,7 @@ struct ReduceRowsKernel {
   // Pads over the neighbours that a vector brought along.
   WAVEKIT_DEVICE Vector<Input, kWidth> Trim(Vector<Input, kWidth> values, int at,
                                             int length) const {
-    if (kReadsNeighbours<S> && (at < 0 || at + kWidth > length)) {
+    if (at < 0 || at + kWidth > length) {
       const unsigned own = ~0U << math::max(-at, 0) & ~(~0U << math::min(length - at, kWidth));
       WAVEKIT_UNROLL
       for (int i = 0; i < kWidth; ++i) {

@@ -35,7 +35,10 @@ constexpr int count_row_lanes(const RowProblem<1>& problem, const ReduceTypes& t
   const long_index_t groups =
       problem.RowCount() * math::min(problem.RowLength() / segment.length, kMostParts);
   for (; lanes > 2; lanes /= 2) {
-    const int most = lanes > device.wave_size ? tuning.vectors_per_lane : 2 * kReduceBatch;
+    // Memory is slower in short bursts, which groups within a wave make.
+    const int most = lanes > device.wave_size ? tuning.vectors_per_lane
+                     : lanes > 8              ? 4 * kReduceBatch
+                                              : 2 * kReduceBatch;
     if (vectors > lanes / 2 * long_index_t{most}) break;
     if (groups < 2 * count_resident_threads(device) / (lanes / 2)) break;
   }
@@ -56,12 +59,6 @@ constexpr ReduceRowsPlan plan_rows(const RowProblem<1>& problem, const ReduceTyp
       count_parts(math::integer_divide_ceil(rows, groups),
                   block_rows * problem.RowLength() * types.StoredBytes(),
                   tuning.block_size * kReduceBatch * kVectorBytes, device, tuning);
-  // Partial results cost little here, and later rounds even out the speeds of multiprocessors.
-  const long_index_t part_bytes = block_rows * problem.RowLength() * types.StoredBytes() / wanted;
-  if (wanted > 1 && lanes >= device.wave_size) {
-    wanted *=
-        math::min(math::max(part_bytes / math::max(tuning.unsplit_bytes, 1), 1), tuning.rounds);
-  }
   // A block that has more groups than there are rows takes several parts of each.
   if (wanted > 1) wanted = wanted * groups / block_rows;
   const int spacing = lanes * types.vector_width;

@@ -13,10 +13,6 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-template <Source S, Reducer R>
-inline constexpr ReduceTypes kReduceTypes{kVectorWidth<S>, sizeof(typename S::value_type),
-                                          sizeof(typename R::Partial), kReadsNeighbours<S>};
-
 template <class Kernel>
 void launch_planned(Context& ctx, const Kernel& kernel) {
   const ReduceLaunch& launch = kernel.plan.launch;
@@ -38,19 +34,20 @@ class Reduction {
   Reduction(const ReduceProblem& problem, const S& source, const DeviceProperties& device,
             const ReduceTuning& tuning)
       : problem_(problem), source_(source) {
-    constexpr ReduceTypes kTypes = kReduceTypes<S, R>;
-    const ReduceColumnShape columns{problem.rows, source.Origin(), kTypes, tuning};
-    const ReduceTileShape tiles{problem.rows, problem.outputs, kTypes, tuning};
+    const ReduceTypes types{kVectorWidth<S>, sizeof(typename S::value_type), sizeof(Partial),
+                            ReadsGaps()};
+    const ReduceColumnShape columns{problem.rows, source.Origin(), types, tuning};
+    const ReduceTileShape tiles{problem.rows, problem.outputs, types, tuning};
     if (MayTile && columns.suits) {
       kernel_ = Kernel::kColumns;
-      columns_ = columns.Plan(kTypes, device, tuning);
+      columns_ = columns.Plan(types, device, tuning);
       parts_ = columns_.parts.count;
     } else if (MayTile && tiles.suits) {
       kernel_ = Kernel::kTiles;
-      tiles_ = plan_tiles(tiles, kTypes, device, tuning);
+      tiles_ = plan_tiles(tiles, types, device, tuning);
       parts_ = tiles_.parts.count;
     } else {
-      rows_ = plan_rows(problem.rows, kTypes, device, tuning);
+      rows_ = plan_rows(problem.rows, types, device, tuning);
       parts_ = rows_.parts.count;
     }
   }
@@ -65,15 +62,15 @@ class Reduction {
     const long_index_t outputs = problem_.rows.RowCount();
     const Out results{parts_ > 1 ? scratch : nullptr, outputs, finish,
                       OffsetMap<3>{problem_.outputs}};
-    const AddressRange& span = problem_.span;
+    const AddressRange span = ReadsGaps() ? problem_.span : AddressRange{};
     const OffsetMap<1> along{problem_.rows.RowLength() > 0 ? problem_.rows.along : Dimensions<1>{}};
     if (kernel_ == Kernel::kRows) {
       launch_planned(ctx,
                      ReduceRowsKernel<S, R, Out>{source_, reducer, span, rows_, results, along});
     } else if constexpr (MayTile) {
       if (kernel_ == Kernel::kColumns) {
-        launch_planned(ctx,
-                       ReduceColumnsKernel<S, R, Out>{source_, reducer, span, columns_, results});
+        launch_planned(ctx, ReduceColumnsKernel<S, R, Out>{source_, reducer, problem_.span,
+                                                           columns_, results});
       } else {
         launch_planned(
             ctx, ReduceTilesKernel<S, R, Out>{source_, reducer, span, tiles_, results, along});
@@ -85,6 +82,9 @@ class Reduction {
   }
 
  private:
+  // A transform must see only the tensor's own elements.
+  bool ReadsGaps() const { return !S::kIsTransformed || problem_.dense; }
+
   const ReduceProblem& problem_;
   const S& source_;
   Kernel kernel_ = Kernel::kRows;

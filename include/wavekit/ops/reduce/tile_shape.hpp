@@ -13,6 +13,8 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 inline constexpr int kTileFold = 8;
 inline constexpr int kShortTileFold = 4;
 inline constexpr int kShortRowLength = 32;
+// The short rows that a thread takes at once.
+inline constexpr int kShortRowBatch = 4;
 
 struct TileAxis {
   constexpr TileAxis() = default;
@@ -50,7 +52,7 @@ class ReduceTileShape {
       : output_count(problem.RowCount()),
         row_length(problem.RowLength()),
         output_steps(outputs.Innermost().strides),
-        outputs_are_even_(outputs.Rank() <= 1),
+        outputs_are_even_(AreEven(outputs)),
         slack_(types.reads_gaps ? kSectorBytes / types.StoredBytes() : 0) {
     if (row_length == 0) return;
     if (problem.along.Innermost().strides[0] == 1) {
@@ -68,7 +70,7 @@ class ReduceTileShape {
     }
     sheets = TileAxis{problem.across.Innermost()};
     suits = (columns.length > 1 || IsClose(lines, run)) &&
-            run * types.value_bytes <= tuning.tile_bytes / 4;
+            run * types.value_bytes <= tuning.tile_bytes / 8;
   }
 
   // Whether a tile could hold all of a row.
@@ -93,13 +95,16 @@ class ReduceTileShape {
     const long_index_t sheet = lines.Reach(lines.length, width);
     const long_index_t most_rows =
         IsShort() ? INT32_MAX : tuning.block_size / (SharesRuns() ? run : 1);
-    // Rows that take several tiles take two buffers.
-    const long_index_t part_room = math::min(room, most / 2);
+    const int rows_at_once = tuning.block_size * kShortRowBatch;
+    // Rows that take several tiles take two buffers: small ones, as the last overlaps no loads.
+    const long_index_t part_room = math::min(room, most / 4);
     const long_index_t whole_room = IsOneSegment() ? room : part_room;
 
     if (flat && sheet <= whole_room && columns.length <= most_rows) {
       const long_index_t count = IsClose(sheets, sheet) ? sheets.Fitting(whole_room, sheet) : 1;
-      return {math::min(count, most_rows / columns.length), lines.length, columns.length, true};
+      const long_index_t rows =
+          math::min(RoundDown(count * columns.length, rows_at_once), most_rows);
+      return {math::max(rows / columns.length, 1), lines.length, columns.length, true};
     }
 
     const int padding = 2 * types.vector_width;
@@ -109,7 +114,7 @@ class ReduceTileShape {
     const long_index_t line_room = whole_room / lines.length - padding;
     const long_index_t whole = math::min(columns.Fitting(line_room, run), most_rows);
     if (line_room >= run && whole >= count) {
-      count = RoundDown(RoundDown(whole, device.wave_size), tuning.block_size);
+      count = RoundDown(RoundDown(whole, device.wave_size), rows_at_once);
       return {1, lines.length, Balance(count, device), lines.length == 1};
     }
     const long_index_t row_threads = math::min(most_rows, tuning.block_size);
@@ -119,8 +124,9 @@ class ReduceTileShape {
     const bool whole_lines = flat && count == columns.length;
     long_index_t line_count = whole_lines ? lines.Fitting(part_room, width)
                                           : part_room / (columns.Reach(count, run) + padding);
-    if (line_count < lines.length)
+    if (line_count < lines.length) {
       line_count = RoundDown(line_count, kTileFold * (row_threads / count));
+    }
     return {1, math::max(math::min(line_count, lines.length), 1), count, whole_lines};
   }
 
@@ -136,6 +142,16 @@ class ReduceTileShape {
  private:
   static constexpr int kSectorBytes = 32;
   static constexpr int kManyLines = 32;
+
+  // Whether the outputs are one dimension, whatever they are in x.
+  static constexpr bool AreEven(const Dimensions<3>& outputs) {
+    Dimensions<2> written;
+    for (int i = 0; i < outputs.Rank(); ++i) {
+      written.Append({outputs[i].length, {outputs[i].strides[1], outputs[i].strides[2]}});
+    }
+    written.Merge();
+    return written.Rank() <= 1;
+  }
 
   static constexpr long_index_t RoundDown(long_index_t count, long_index_t multiple) {
     return count > multiple ? count / multiple * multiple : count;

@@ -115,12 +115,12 @@ struct ReduceTilesKernel {
   // For a tile with more rows than there are threads, which holds all of each. A thread takes a
   // few at once, since one alone is mostly latency and bookkeeping.
   WAVEKIT_DEVICE void FinishShortRows(const Tile& tile, const OutputRange& outputs) const {
-    constexpr int kRows = sizeof(Value) < 8 ? 4 : 2;
+    constexpr int kRows = sizeof(Value) < 8 ? kShortRowBatch : kShortRowBatch / 2;
     const int threads = get_block_size();
     Offsets<3> addresses{};
     Offsets<3> steps{};
     WAVEKIT_UNROLL
-    for (int tensor = 0; tensor < 3; ++tensor) {
+    for (int tensor = 1; tensor < 3; ++tensor) {
       addresses[tensor] = (outputs.first + get_thread_local_1d_id()) * plan.output_steps[tensor];
       steps[tensor] = threads * plan.output_steps[tensor];
     }
@@ -140,7 +140,7 @@ struct ReduceTilesKernel {
         const long_index_t output = outputs.first + (i + j * threads);
         results.finish(output, addresses, reducer.Close(states[j], 0, 1));
         WAVEKIT_UNROLL
-        for (int tensor = 0; tensor < 3; ++tensor) addresses[tensor] += steps[tensor];
+        for (int tensor = 1; tensor < 3; ++tensor) addresses[tensor] += steps[tensor];
       }
     }
   }
