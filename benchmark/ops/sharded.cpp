@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "harness/check.hpp"
+#include "harness/fill.hpp"
 
 namespace bench {
 namespace {
@@ -12,18 +13,17 @@ namespace {
 using enum wk::ReduceTensorOp;
 using wk::sharded::Communicator;
 
-// Every rank's message is a copy of this one's. The warm-up calls deliver them, and the captured
-// calls, which are the timed ones, find them still there.
-class Echo final : public Communicator {
+// The first calls each play one rank. Later ones find those messages still in scratch memory.
+class Recording final : public Communicator {
  public:
-  explicit Echo(std::int64_t size) : size_(static_cast<int>(size)) {}
+  explicit Recording(std::int64_t size) : size_(static_cast<int>(size)) {}
 
   int Rank() const override { return 0; }
   int Size() const override { return size_; }
 
   void AllGather(wk::Context& ctx, const void* message, void* gathered,
                  std::size_t bytes) override {
-    for (int rank = 0; rank < size_ && !wk::platform::is_capturing(ctx.Stream()); ++rank) {
+    for (int rank = calls_++; rank < size_; ++rank) {
       wk::platform::copy_bytes(ctx.Stream(), static_cast<char*>(gathered) + rank * bytes, message,
                                bytes);
     }
@@ -31,22 +31,31 @@ class Echo final : public Communicator {
 
  private:
   int size_;
+  int calls_ = 0;
 };
 
 // Ends with a call on one rank, whose result is the unsharded one and so can be checked.
-void time_ranks(Trial& trial, const std::function<void(wk::Context&, Communicator&)>& call) {
-  Echo many{trial.Spec().Integer("ranks", 8)};
-  trial.Time([&] { call(trial.Context(), many); });
-  Echo one{1};
-  call(trial.Context(), one);
+template <class T>
+void time_ranks(Trial& trial, const Tensor<T>& shard,
+                const std::function<void(wk::Context&, Communicator&)>& call) {
+  const Case& spec = trial.Spec();
+  wk::Context& ctx = trial.Context();
+  Recording many{spec.Integer("ranks", 8)};
+  for (int rank = many.Size() - 1; rank >= 0; --rank) {
+    fill(ctx, trial.Data(shard), shard.type_id, shard.lengths, spec.Axis(), spec.DataKind(), rank);
+    call(ctx, many);
+  }
+  trial.Time([&] { call(ctx, many); });
+  Recording one{1};
+  call(ctx, one);
 }
 
 void run_softmax(Trial& trial) {
   const std::vector<int> axes = trial.Spec().Axes();
-  with_type<float, wk::bhalf_t>(trial.Spec().Dtype(), [&]<class T>() {
+  with_type<wk::bhalf_t>(trial.Spec().Dtype(), [&]<class T>() {
     const auto x = trial.Input<T>(trial.Spec().Lengths());
     const auto y = trial.Output<T>(x.lengths);
-    time_ranks(trial, [&](wk::Context& ctx, Communicator& comm) {
+    time_ranks(trial, x, [&](wk::Context& ctx, Communicator& comm) {
       wk::sharded::softmax(ctx, comm, trial.View(x), 0, trial.View(y), {.axes = axes});
     });
     check_softmax(trial, x, y, false);
@@ -74,13 +83,13 @@ void check_cross_entropy(const Trial& trial, const Operand& logits, const Operan
 
 void run_cross_entropy(Trial& trial) {
   const int axis = trial.Spec().Axis();
-  with_type<float, wk::bhalf_t>(trial.Spec().Dtype(), [&]<class T>() {
+  with_type<wk::bhalf_t>(trial.Spec().Dtype(), [&]<class T>() {
     const auto logits = trial.Input<T>(trial.Spec().Lengths());
     const auto labels = trial.Input<std::int64_t>(with_length(logits.lengths, {axis}, 1));
     const auto loss = trial.Output<float>(labels.lengths);
     const auto dlogits = trial.Output<T>(logits.lengths);
     trial.Context().FillBytes(trial.Data(labels), 0, volume(labels.lengths) * sizeof(std::int64_t));
-    time_ranks(trial, [&](wk::Context& ctx, Communicator& comm) {
+    time_ranks(trial, logits, [&](wk::Context& ctx, Communicator& comm) {
       wk::sharded::cross_entropy(ctx, comm, trial.View(logits), 0, trial.View(labels),
                                  trial.View(loss), trial.View(dlogits), {.axis = axis});
     });
@@ -91,18 +100,18 @@ void run_cross_entropy(Trial& trial) {
 template <wk::ReduceTensorOp Op>
 void run_operator(Trial& trial) {
   const std::vector<int> axes = trial.Spec().Axes();
-  with_type<float, wk::bhalf_t>(trial.Spec().Dtype(), [&]<class T>() {
+  with_type<wk::bhalf_t>(trial.Spec().Dtype(), [&]<class T>() {
     const auto x = trial.Input<T>(trial.Spec().Lengths());
     const auto y = trial.Output<T>(with_length(x.lengths, axes, 1));
     if constexpr (Op == MAX) {
       const auto indices = trial.Output<std::int64_t>(y.lengths);
-      time_ranks(trial, [&](wk::Context& ctx, Communicator& comm) {
+      time_ranks(trial, x, [&](wk::Context& ctx, Communicator& comm) {
         wk::sharded::reduce_tensor<Op>(ctx, comm, trial.View(x), 0, trial.View(y),
                                        trial.View(indices), {.axes = axes});
       });
       check_arg_reduce(trial, x, y, indices);
     } else {
-      time_ranks(trial, [&](wk::Context& ctx, Communicator& comm) {
+      time_ranks(trial, x, [&](wk::Context& ctx, Communicator& comm) {
         wk::sharded::reduce_tensor<Op>(ctx, comm, trial.View(x), 0, trial.View(y), {.axes = axes});
       });
       check_reduce(trial, x, y);
@@ -118,11 +127,11 @@ void run_topk(Trial& trial) {
   const int axis = spec.Axis();
   const bool largest = spec.Integer("largest", 1) != 0;
   const bool sorted = spec.Integer("sorted", 1) != 0;
-  with_type<float, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+  with_type<wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
     const auto x = trial.Input<T>(spec.Lengths());
     const auto values = trial.Output<T>(with_length(x.lengths, {axis}, spec.Integer("k")));
     const auto indices = trial.Output<std::int64_t>(values.lengths);
-    time_ranks(trial, [&](wk::Context& ctx, Communicator& comm) {
+    time_ranks(trial, x, [&](wk::Context& ctx, Communicator& comm) {
       wk::sharded::topk(ctx, comm, trial.View(x), 0, trial.View(values), trial.View(indices),
                         {.axis = axis, .largest = largest, .sorted = sorted});
     });

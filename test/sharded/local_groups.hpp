@@ -51,8 +51,7 @@ class Replay final : public Communicator {
 
 // Runs the ranks one after another in this process.
 inline void simulate_ranks(int size, const RankCheck& check) {
-  // With one multiprocessor, a few rows are enough for the kernels that serve many.
-  wk::Context ctx{nullptr, {.limits = {.multiprocessors = 1}}};
+  wk::Context ctx;
   Replay comm{size};
   std::vector<Shared> results;
   for (int turn = 0; turn < 2 * size; ++turn, comm.PassOn()) {

@@ -78,11 +78,28 @@ TEST_P(Sharded, Topk) {
     for (const bool largest : {true, false}) check(patterned_whole({10, 60}, 1, split), 7, largest);
   }
   check(patterned_whole({2, 16, 5}, 1, Split::kRagged), 16, false);
-  check(patterned_whole({2, 1500}, 1, Split::kReversed), 70, true);
+  check(patterned_whole({30, 200}, 1, Split::kRagged), 40, true);
   check(patterned_whole({3, 40}, 1, Split::kEven), 1, true);
   check(patterned_whole({3, 40}, 1, Split::kEven), 0, true);
   check(patterned_whole({5, 40}, 1, Split::kEven), 6, true,
         std::vector<std::int32_t>{0, 3, 21, 99, -5});
+}
+
+// These take the other way of merging.
+TEST_P(Sharded, TopkOfOneRowWithALargeK) {
+  for (const int seed : {0, 1, 4, 7, 8}) {
+    const Whole whole{{700}, 0, kSplits[seed % 3], patterned_rows({{700}, {0}}, seed)};
+    check_sharded_topk<float, std::int64_t>(GetParam(), whole, 128 + seed, seed != 8);
+  }
+  check_sharded_topk<float, std::int64_t>(GetParam(), {{2}, 0, Split::kEven, {kNan, kInf}}, 99,
+                                          false);
+}
+
+TEST(ShardedAlone, TheTestsReachBothWaysOfMerging) {
+  using wk::detail::sharding::slides_windows;
+  const wk::Context ctx;
+  EXPECT_TRUE(slides_windows(9, 10, 7, ctx.Device()));
+  EXPECT_FALSE(slides_windows(9, 1, 99, ctx.Device()));
 }
 
 TEST_P(Sharded, TopkPaddingLosesToEverything) {
@@ -144,8 +161,8 @@ class Broken final : public Communicator {
   int Size() const override { return 2; }
 
   void AllGather(wk::Context& /*ctx*/, const void* /*message*/, void* /*gathered*/,
-                 std::size_t /*bytes*/) override {
-    throw wk::Error("the link is down");
+                 std::size_t bytes) override {
+    throw wk::Error("lost " + std::to_string(bytes) + " bytes");
   }
 };
 
@@ -165,11 +182,11 @@ TEST(ShardedAlone, ErrorsLeaveTheOutputsAlone) {
     EXPECT_EQ(error_of(call), message);
   };
 
-  const char* down = "the link is down";
-  expect(down, [&] { sharded::softmax(ctx, comm, x, 0, y); });
-  expect(down, [&] { sharded::cross_entropy(ctx, comm, x, 0, labels, per_row, y); });
-  expect(down, [&] { sharded::reduce_tensor<AVG>(ctx, comm, x, 0, one); });
-  expect(down, [&] { sharded::topk(ctx, comm, x, 0, y, indices); });
+  // Two rows of the sizes that docs/sharding.md gives, or one for the average.
+  expect("lost 16 bytes", [&] { sharded::softmax(ctx, comm, x, 0, y); });
+  expect("lost 48 bytes", [&] { sharded::cross_entropy(ctx, comm, x, 0, labels, per_row, y); });
+  expect("lost 16 bytes", [&] { sharded::reduce_tensor<AVG>(ctx, comm, x, 0, one); });
+  expect("lost 80 bytes", [&] { sharded::topk(ctx, comm, x, 0, y, indices); });
   expect("no error", [&] { ctx.DryRun([&] { sharded::topk(ctx, comm, x, 0, y, indices); }); });
 
   expect("softmax: offset = -1 is outside the range 0 to 1152921504606846976",

@@ -83,15 +83,15 @@ struct MergeRound {
     Index index;
   };
 
-  struct Standing {
-    // Equal indices, of unused slots or of shards that overlap, go by list.
+  struct alignas(16) Standing {
+    // Equal indices, of unused slots or of shards that overlap, go by seat.
     WAVEKIT_DEVICE bool Precedes(const Standing& other) const {
-      const bool wins_tie = member < other.member ? index <= other.index : index < other.index;
+      const bool wins_tie = seat < other.seat ? index <= other.index : index < other.index;
       return key == other.key ? wins_tie : key > other.key;
     }
 
     KeyOrder<Value>::Key key;
-    int member;
+    int seat;  // rises from list to list
     std::make_unsigned_t<Index> index;
   };
 
@@ -107,10 +107,9 @@ struct MergeRound {
   }
 
   // An unused slot has the least key and, unsigned, the greatest index: anything real precedes it.
-  WAVEKIT_DEVICE Standing StandingOf(const Entry& entry, int member) const {
+  WAVEKIT_DEVICE Standing StandingOf(const Entry& entry, int seat) const {
     const auto key = order.KeyOf(entry.value);
-    return {entry.index < 0 ? 0 : key, member,
-            static_cast<std::make_unsigned_t<Index>>(entry.index)};
+    return {entry.index < 0 ? 0 : key, seat, static_cast<std::make_unsigned_t<Index>>(entry.index)};
   }
 
   WAVEKIT_DEVICE void Write(const Job& job, long_index_t slot, const Entry& entry) const {

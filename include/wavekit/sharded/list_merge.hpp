@@ -2,6 +2,7 @@
 // result.
 #pragma once
 
+#include <cstdint>
 #include <utility>
 
 #include "wavekit/collective/reduce.hpp"
@@ -11,14 +12,12 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
-inline constexpr int kListMergeThreads = 128;
-
-// For few rows. A thread finds one candidate's place by counting those that precede it. Neighbours
-// take the same slot of different lists, so the waves with late slots soon find that they have
-// lost.
+// For few rows and a large k. A thread finds one candidate's place by counting those that precede
+// it. Neighbours take the same slot of different lists, so the waves with late slots soon find that
+// they have lost.
 template <class Round>
 struct PlaceCandidatesKernel {
-  static constexpr int kMaxThreads = kListMergeThreads;
+  static constexpr int kMaxThreads = 128;
 
   WAVEKIT_DEVICE void operator()(long_index_t first_block) const {
     const long_index_t thread =
@@ -50,7 +49,7 @@ struct PlaceCandidatesKernel {
         const auto other =
             round.Read(job, math::min(i, job.members - 1), math::min(reach, round.k) - 1);
         const bool precedes = round.StandingOf(other, i).Precedes(own);
-        const bool counts = i < job.members && i != own.member && reach <= round.k;
+        const bool counts = i < job.members && i != own.seat && reach <= round.k;
         const long_index_t gain = counts && precedes ? leap : 0;
         ahead(i) += gain;
         place += gain;
@@ -65,68 +64,79 @@ struct PlaceCandidatesKernel {
   Round round;
 };
 
-// For many rows. A lane holds the head of each list, and the best head is taken k times. That is
-// far less work, but all of it in sequence.
+// For many rows, or a small k. A block is one wave, which holds a window on each list of a job. It
+// ranks what it holds, takes everything up to the first end of a window, and moves the windows on.
 template <class Round>
-struct TakeHeadsKernel {
-  static constexpr int kMaxThreads = kListMergeThreads;
+struct SlideWindowsKernel {
+  static constexpr int kMaxThreads = kMaxWaveSize;
   using Entry = Round::Entry;
   using Standing = Round::Standing;
 
   WAVEKIT_DEVICE void operator()(long_index_t first_block, const Round& round) const {
-    const int member = get_thread_local_1d_id() % kListsAtOnce;
-    const typename Round::Job job =
-        round.JobAt((first_block + get_block_1d_id()) * (kMaxThreads / kListsAtOnce) +
-                    get_thread_local_1d_id() / kListsAtOnce);
-    const bool has_list = member < job.members;
-    const auto read = [&](long_index_t slot) {
-      return has_list && slot < round.k ? round.Read(job, member, slot) : Entry{{}, -1};
-    };
-    const auto keep_first = [](Standing& first, const Standing& other) {
-      if (other.Precedes(first)) first = other;
-    };
+    constexpr int kWindow = kWaveSize / kListsAtOnce;
+    const int lane = get_thread_local_1d_id();
+    const int member = lane / kWindow;
+    const LaneMask window = ((LaneMask{1} << kWindow) - 1) << (member * kWindow);
+    const typename Round::Job job = round.JobAt(first_block + get_block_1d_id());
+    const auto held = shared_memory<Standing>();
     wait_for_previous_kernel();
     allow_next_kernel();
-    Entry head = read(0);
-    Entry next = read(1);
-    long_index_t unread = 2;
+    long_index_t slot = lane % kWindow;
     WAVEKIT_NO_UNROLL
-    for (long_index_t place = 0; place < round.k; ++place) {
-      const Standing first = lanes_reduce(round.StandingOf(head, member), keep_first, kListsAtOnce);
-      if (!has_list || first.member != member) continue;
-      round.Write(job, place, head);
-      head = next;
-      next = read(unread++);
+    for (long_index_t place = 0; place < round.k;) {
+      const Entry entry =
+          member < job.members && slot < round.k ? round.Read(job, member, slot) : Entry{{}, -1};
+      const Standing own = round.StandingOf(entry, lane);
+      held[lane] = own;
+      block_sync_lds();
+      std::uint32_t ahead = 0;
+      WAVEKIT_UNROLL
+      for (int i = 0; i < kWaveSize; ++i) ahead += Standing{held[i]}.Precedes(own) ? 1 : 0;
+      block_sync_lds();
+      const bool ends_window = lane % kWindow == kWindow - 1;
+      const std::uint32_t taken = wave_reduce(ends_window ? ahead + 1 : UINT32_MAX, reduce::Min{});
+      if (ahead < taken && place + ahead < round.k) round.Write(job, place + ahead, entry);
+      slot += platform::popcount(wave_ballot(ahead < taken) & window);
+      place += taken;
     }
   }
 };
+
+// Sliding takes a step for every dozen winners. Placing takes about as long as three of them, and
+// then more for each candidate that a multiprocessor has.
+constexpr bool slides_windows(int lists, long_index_t rows, long_index_t k,
+                              const DeviceProperties& device) {
+  return lists > 1 && k < 32 + rows * lists * k / (8 * device.multiprocessors);
+}
 
 // `spare` has room for a list for each group of the first round.
 template <class Value, class Index, class Outputs>
 void merge_lists(Context& ctx, CandidateLists<Value, Index> from,
                  CandidateLists<Value, Index> spare, int lists, long_index_t rows, long_index_t k,
                  const Outputs& outputs) {
-  // Both ways take a time in proportion to k, and it is the same with this many lists to share.
-  constexpr int kListsPerMultiprocessor = 32;
   using Round = MergeRound<Value, Index, Outputs>;
-  const auto config_for = [](long_index_t threads) {
-    return LaunchConfig{.grid = math::integer_divide_ceil(threads, kListMergeThreads),
-                        .block = kListMergeThreads,
-                        .early_start = true};
-  };
+  using Placing = PlaceCandidatesKernel<Round>;
   do {
     const int width = math::min(lists, kListsAtOnce);
     const int groups = math::integer_divide_ceil(lists, kListsAtOnce);
     const Round round{
         from,   spare, KeyOrder<Value>{outputs.largest}, rows, k, lists, FastDivisor{groups},
         outputs};
-    if (lists > 1 && rows * lists > kListsPerMultiprocessor * ctx.Device().multiprocessors) {
-      launch_blocks(ctx, TakeHeadsKernel<Round>{}, config_for(rows * groups * kListsAtOnce), round);
+    if (slides_windows(lists, rows, k, ctx.Device())) {
+      const int lanes = ctx.Device().wave_size;
+      launch_blocks(ctx, SlideWindowsKernel<Round>{},
+                    {.grid = rows * groups,
+                     .block = lanes,
+                     .shared_bytes = lanes * sizeof(typename Round::Standing),
+                     .early_start = true},
+                    round);
     } else {
-      launch_blocks(ctx,
-                    PlaceCandidatesKernel<Round>{FastDivisor{width}, FastDivisor{k},
-                                                 math::next_power_of_two(k + 1) / 2, round},
-                    config_for(rows * groups * k * width));
+      launch_blocks(
+          ctx,
+          Placing{FastDivisor{width}, FastDivisor{k}, math::next_power_of_two(k + 1) / 2, round},
+          {.grid = math::integer_divide_ceil(rows * groups * k * width, Placing::kMaxThreads),
+           .block = Placing::kMaxThreads,
+           .early_start = true});
     }
     std::swap(from, spare);
     lists = groups;
