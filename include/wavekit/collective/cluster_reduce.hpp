@@ -6,20 +6,34 @@
 
 namespace wavekit::inline WAVEKIT_ABI {
 
-// `value` is the same throughout a block, which is whole waves. `posted` is shared memory at the
-// same offset in every block, which the others go on reading: see end_cluster_reduce.
+// Shared memory for one exchange, at the same offset in every block.
+template <class T>
+struct ClusterScratch {
+  T of_block;
+  T of_cluster;
+};
+
+// `value` is the same throughout a block, which is whole waves. Other blocks go on reading
+// `scratch`: see end_cluster_reduce.
 template <class T, class Op>
-WAVEKIT_DEVICE T cluster_reduce(T value, const Op& op, const T& identity, T& posted) {
+WAVEKIT_DEVICE T cluster_reduce(T value, const Op& op, const T& identity,
+                                ClusterScratch<T>& scratch) {
   const int blocks = get_cluster_size();
   if (blocks == 1) return value;
-  if (get_thread_local_1d_id() == 0) posted = value;
+  const int thread = get_thread_local_1d_id();
+  if (thread == 0) scratch.of_block = value;
   cluster_arrive_shared();
   cluster_wait();
-  value = identity;
-  if (get_lane_id() < blocks) value = *cluster_shared(&posted, get_lane_id());
-  value = wave_shuffle(lanes_reduce(value, op, kMaxClusterSize), 0);
+  // Reads from other blocks are slow, so one wave makes them.
+  if (thread < kWaveSize) {
+    value = identity;
+    if (thread < blocks) value = cluster_shared(&scratch, thread)->of_block;
+    value = lanes_reduce(value, op, kMaxClusterSize);
+    if (thread == 0) scratch.of_cluster = value;
+  }
   cluster_arrive_shared();
-  return value;
+  block_sync_lds();
+  return scratch.of_cluster;
 }
 
 // Every thread calls it after each cluster_reduce: as late as it can, but before the next one, and
