@@ -55,7 +55,11 @@ TEST(Metrics, ClassificationAccumulatesOverBatches) {
     for (std::size_t row = 3; row < classes.size(); row += 7) classes[row] = -100;
     const GuardedTensor<float> logits(ctx, {shape}, values);
     const GuardedTensor<int> labels(ctx, {{shape[0], shape[2]}}, classes);
-    accumulator.AddClassification(logits, labels, {.axis = 1});
+    const auto add = [&] { accumulator.AddClassification(logits, labels, {.axis = 1}); };
+    ctx.ReleaseScratch();
+    const wk::CallPlan plan = ctx.DryRun(add);
+    add();
+    EXPECT_EQ(ctx.ScratchBytes(), plan.scratch_bytes);
     add_reference(expected, values, classes, shape[1], shape[2]);
     const Metrics got = accumulator.Read();
     EXPECT_EQ(got.samples, expected.samples);
