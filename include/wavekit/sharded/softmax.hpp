@@ -1,6 +1,7 @@
 // Softmax over a sharded axis. The ranks exchange each row's maximum and sum.
 #pragma once
 
+#include "wavekit/ops/softmax/problem.hpp"
 #include "wavekit/sharded/exchange.hpp"
 #include "wavekit/sharded/row_map.hpp"
 #include "wavekit/sharded/row_statistics.hpp"
