@@ -41,8 +41,8 @@ TEST(Softmax, EveryLength) {
   constexpr std::int64_t kLongest = 4100;
   wk::Context ctx;
   const std::vector<float> values = random_values<float>(2 * kLongest, 1, -10, 10);
-  std::vector<double> weights;
-  for (const float value : values) weights.push_back(std::exp(double{value}));
+  std::vector<double> weights(values.begin(), values.end());
+  for (double& weight : weights) weight = std::exp(weight);
   const GuardedTensor<float> x{ctx, {{2 * kLongest}}, values};
   wk::DeviceTensor<float, 1> y{ctx, {2 * kLongest + 1}};
   for (std::int64_t length = 1; length <= kLongest; ++length) {
@@ -174,6 +174,17 @@ TEST(CrossEntropy, ExtremeLabelsAndSmoothing) {
                                                  .smoothing = smoothing,
                                                  .values = {-kInf, 1, -kInf, 1},
                                                  .labels = {0, 1}}));
+  }
+}
+
+TEST(CrossEntropy, WideTilesFitInSharedMemory) {
+  wk::Context ctx{nullptr, {.limits = {.shared_bytes_per_block = 65536}}};
+  engine::Tuning tuning = engine::kTuningOf<wk::SoftmaxPolicy>;
+  tuning.block_size = 256;
+  tuning.column_bytes = 4096;
+  for (const Extents& lengths : {Extents{16, 2048}, Extents{120, 1025}}) {
+    EXPECT_TRUE(
+        CrossEntropy<float>::Check(ctx, {.lengths = lengths, .axes = {0}, .tuning = tuning}));
   }
 }
 

@@ -186,13 +186,13 @@ TEST(SoftmaxState, MergesAcrossBlocksAndClusters) {
   wk::launch(ctx, LogProbabilityOfZero{},
              {blocks, 128, sizeof(LogProbabilityOfZero::Shared), blocks},
              wk::SoftmaxOperator<float>{1.5}, x.Data(), kCount, results.Data());
-  std::vector<Expected> expected;
+  std::vector<Expected> expected(results.Size());
   const auto of_zero = [&](bool log) {
     return expected_softmax({.lengths = {kCount}, .log = log, .scale = 1.5}, widen_all(values))
         .back();
   };
   const Expected pair[] = {of_zero(true), of_zero(false)};
-  for (std::size_t i = 0; i < results.Size(); ++i) expected.push_back(pair[i % 2]);
+  for (std::size_t i = 0; i < results.Size(); ++i) expected[i] = pair[i % 2];
   EXPECT_TRUE(matches(results.Get(), expected));
 }
 

@@ -3,9 +3,10 @@
 
 #include <type_traits>
 
+#include "wavekit/ops/common/row_engine/real_operands.hpp"
+#include "wavekit/ops/common/row_engine/run.hpp"
 #include "wavekit/ops/cross_entropy/operation.hpp"
 #include "wavekit/ops/cross_entropy/options.hpp"
-#include "wavekit/ops/softmax/problem.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

@@ -46,6 +46,7 @@ class HeldPlanner {
         device_(device),
         tuning_(tuning),
         element_bytes_(footprint.ElementBytes()),
+        statistic_bytes_(footprint.statistic_bytes),
         has_large_statistic_(footprint.HasLargeStatistic()),
         largest_block_(Waves(tuning.largest_block_size, holding_.max_threads)),
         block_(Waves(tuning.block_size * (is_contiguous(regime) ? 1 : 2), largest_block_)),
@@ -200,6 +201,14 @@ class HeldPlanner {
            (on_half_lines(geometry_.origin) && on_half_lines(geometry_.step) ? 1 : 2);
   }
 
+  // So that the table in which members meet fits in shared memory.
+  constexpr int MostGroups() const {
+    constexpr int kLongestLineBytes = 8 * 1024;
+    const int line_bytes =
+        math::min(device_.shared_bytes_per_block / (largest_cluster_ + 3), kLongestLineBytes);
+    return math::min(line_bytes / (holding_.across * statistic_bytes_), block_);
+  }
+
   // After `inner_members` threads, the next work on the next row.
   constexpr HeldPlan AcrossRows(long_index_t needed, int inner_members) const {
     long_index_t groups =
@@ -207,7 +216,7 @@ class HeldPlanner {
     const long_index_t neighbours = geometry_.neighbours / holding_.across;
     if (neighbours < 2 * groups) groups = neighbours;
     groups *= math::max(block_ / (groups * needed), 1);
-    groups = math::min(groups, Groups(), block_ / inner_members);
+    groups = math::min(groups, Groups(), block_ / inner_members, MostGroups());
     HeldPlan plan = Spread(needed, inner_members, static_cast<int>(groups));
     plan.inner_members = inner_members;
     return plan;
@@ -231,7 +240,7 @@ class HeldPlanner {
     const bool clustered =
         whole * needed > solo_block_ && most * needed <= solo_block_ * largest_cluster_;
     if (2 * whole <= 3 * most && !clustered) most = math::max(most, whole);
-    most = math::min(most, block_);
+    most = math::min(most, MostGroups());
     // The first and last groups overhang, by one vector less one row between them.
     const long_index_t tiles =
         math::integer_divide_ceil(geometry_.neighbours, (most - 1) * width + 1);
@@ -252,6 +261,7 @@ class HeldPlanner {
   const DeviceProperties& device_;
   const Tuning& tuning_;
   int element_bytes_;
+  int statistic_bytes_;
   bool has_large_statistic_;
   int largest_block_;
   int block_;

@@ -70,7 +70,7 @@ struct Footprint {
       holding.slots = math::max(elements / width, 1);
       if (regime == Regime::kShortRows) holding.slots = math::min(holding.slots, kShortRowSlots);
     }
-    // Spilt registers would add to the traffic that bounds the kernel.
+    // These would otherwise spill registers.
     if (regime == Regime::kRows && real_bytes == 4 && held_bytes > inputs * ElementBytes()) {
       // With half the threads, a transform that widens its values has as many loads in flight.
       holding.max_threads = kMaxBlockSize / 2;
@@ -143,7 +143,7 @@ constexpr Regime best_regime(const Geometry& geometry, const Footprint& footprin
           ? geometry.length * columns.across * footprint.held_bytes <= tuning.tiny_column_bytes
           : geometry.length * footprint.held_bytes <= tuning.staged_column_bytes;
   if (few && geometry.contiguous_columns && geometry.neighbours >= kMaxWaveSize &&
-      fits_staged(footprint, geometry.length, kMaxWaveSize)) {
+      fits_staged(footprint, geometry.length, 2 * kMaxWaveSize)) {
     return Regime::kStaged;
   }
   if (geometry.aligned_columns) return Regime::kColumns;
