@@ -1,8 +1,6 @@
 // A language model's vocabulary, split across MPI ranks: the loss, its gradient and the likeliest
 // tokens, without gathering the logits. Each rank checks them against the unsharded calls.
-//
-//   mpicxx -std=c++20 -O1 -Iinclude -DWAVEKIT_EMULATE=32 example/sharded_vocabulary.cpp
-//   -lboost_context mpirun -n 3 ./a.out
+// docs/sharding.md has the commands to build and run it.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>

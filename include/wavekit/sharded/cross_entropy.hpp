@@ -1,6 +1,5 @@
 // Cross-entropy over sharded classes. Only the merge learns how many classes there are, so the
-// operation is set up for kLongestAxis of them, and what depends on their number is put right
-// there.
+// operation is set up for kLongestAxis of them, and the merge corrects what depends on that.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +18,7 @@ struct CrossEntropyPartial {
   T holders;  // the shards that hold the label's class
 };
 
-// Labels below the shard wrap round to positions far past it.
+// Unsigned, since a label may be any integer.
 WAVEKIT_DEVICE long_index_t position_in_shard(long_index_t label, long_index_t offset) {
   return static_cast<long_index_t>(static_cast<std::uint64_t>(label) - offset);
 }

@@ -1,6 +1,7 @@
 // Where a shard lies on its axis, and a numbering of rows that all ranks agree on.
 #pragma once
 
+#include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/reduce/problem.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
