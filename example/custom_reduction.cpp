@@ -27,7 +27,8 @@ int main() try {
   constexpr int kComponents = 1000;
   std::vector<float> logarithms(kMixtures * kComponents);
   for (int i = 0; i < kMixtures * kComponents; ++i) {
-    logarithms[i] = -200 - static_cast<float>(i / kComponents * 50 + i % 7);
+    const int mixture = i / kComponents;
+    logarithms[i] = static_cast<float>(-200 - mixture * 50 - i % 7);
   }
 
   wk::Context ctx;
