@@ -1,5 +1,5 @@
 # The native half of the Python package. pip runs this: see docs/pytorch.md.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(wavekit_torch LANGUAGES CXX)
 
 set(WAVEKIT_BACKEND cuda CACHE STRING "What the operators run on: cuda, hip or emulator")
