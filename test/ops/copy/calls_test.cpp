@@ -128,6 +128,9 @@ void check_structs() {
   wk::split(ctx, x, {left, right}, 1);
   EXPECT_EQ(left.Get(), piece_of(values, {21, 17}, {21, 1}, 1, 0));
   EXPECT_EQ(right.Get(), piece_of(values, {21, 17}, {21, 16}, 1, 1));
+  const GuardedTensor<Struct> empty(ctx, {{0, 0}});
+  wk::transpose(ctx, empty, empty);
+  EXPECT_TRUE(empty.IsUntouched());
 }
 
 TEST(CopyCalls, ElementsMayBeStructs) {
@@ -152,6 +155,43 @@ TEST(CopyCalls, BracesMixKindsOfTensor) {
   EXPECT_EQ(y.Get(), (Floats{1, 2, 3, 4, 5, 0, 7, 8, 9, 10, 11, 6}));
   wk::concat(ctx, {third, third}, y, 1);
   EXPECT_EQ(y.Get(), (Floats{3, 4, 5, 3, 4, 5, 9, 10, 11, 9, 10, 11}));
+}
+
+TEST(CopyCalls, SixtyFourPiecesTakeOneLaunch) {
+  wk::Context ctx;
+  wk::DeviceTensor<float, 1> memory(ctx, {1 << 16});
+  const auto launches = [&](int count, int axis, const Extents& strides) {
+    Extents lengths{2, 3, 5};
+    const auto piece = wk::make_tensor_view(memory.Data(), lengths);
+    std::vector pieces(count, piece);
+    lengths[axis] = 0;
+    pieces.push_back(wk::make_tensor_view(memory.Data(), lengths));
+    lengths[axis] = count * piece.Length(axis);
+    const auto y = wk::make_tensor_view(memory.Data() + 32, lengths,
+                                        strides.empty() ? packed_strides(lengths) : strides);
+    return ctx.DryRun([&] { wk::concat(ctx, pieces, y, axis); }).launches.size();
+  };
+  for (const int axis : {0, 1, 2}) {
+    EXPECT_EQ(launches(64, axis, {}), 1U);
+    EXPECT_EQ(launches(65, axis, {}), 2U);
+  }
+  EXPECT_EQ(launches(64, 0, {30, 7, 1}), 1U);
+  EXPECT_EQ(launches(64, 2, {1000, 321, 1}), 1U);
+}
+
+// The sanitizers see any access past these allocations, which end within a vector.
+TEST(CopyCalls, ReadsStayWithinTheSpan) {
+  wk::Context ctx;
+  for (const Extents& lengths : {Extents{211, 1, 37}, Extents{3, 5, 1031}}) {
+    const auto values = random_words<std::uint8_t>(product(lengths), 1);
+    wk::DeviceTensor<std::uint8_t, 3> x(ctx, {lengths[0], lengths[1], lengths[2]});
+    wk::DeviceTensor<std::uint8_t, 1> y(ctx, {x.Size()});
+    x.CopyFrom(values);
+    for (const std::vector<int>& perm : {std::vector{2, 1, 0}, std::vector{1, 0, 2}}) {
+      wk::transpose(ctx, x, wk::make_tensor_view(y.Data(), permuted(lengths, perm)), perm);
+      EXPECT_EQ(y.ToVector(), transposed(values, lengths, perm));
+    }
+  }
 }
 
 TEST(CopyCalls, AGraphKeepsItsOwnTableOfPieces) {

@@ -33,6 +33,7 @@ TEST(Cast, ChangesLayoutAndTypeTogether) {
   const Extents lengths{3, 70, 37};
   const auto values = random_values<float>(product(lengths), 1, -500, 500);
   std::vector<wk::f8_t> expected;
+  expected.reserve(values.size());
   for (const float value : values) expected.push_back(wk::type_convert<wk::f8_t>(value, false));
   for (const Extents& strides : {Extents{}, Extents{1, 3, 211}, Extents{-5200, 74, 2}}) {
     const GuardedTensor<float> x(ctx, {lengths, {}, 1}, values);
@@ -49,6 +50,7 @@ TEST(Cast, WorksInPlace) {
   wk::cast(ctx, x,
            wk::make_tensor_view(reinterpret_cast<int*>(x.Data()), x.Lengths(), x.Strides()));
   std::vector<float> expected;
+  expected.reserve(values.size());
   for (const float value : values) expected.push_back(wk::bit_cast<float>(static_cast<int>(value)));
   EXPECT_TRUE(same_bits(x.Get(), expected));
 }

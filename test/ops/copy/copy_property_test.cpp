@@ -6,6 +6,7 @@
 
 #include "ops/copy/copy_checks.hpp"
 #include "support/test_context.hpp"
+#include "wavekit/transpose.hpp"
 
 namespace wavekit_test {
 namespace {
@@ -87,6 +88,70 @@ TEST(CopyProperty, AnySplitAndConcatMatchIndexArithmetic) {
       }
       RC_ASSERT(check_pieces(ctx, 1 << between(0, 3), any_placement(lengths, false), pieces, axis));
     });
+  });
+}
+
+// Packed bytes with padding before and after each of their three axes.
+struct Padding {
+  explicit Padding(const Extents& lengths) : padded(lengths), stored(3), before(3) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto most = static_cast<int>(std::min<std::int64_t>((lengths[axis] - 1) / 2, 3));
+      before[axis] = between(0, 1) * between(0, most);
+      stored[axis] = lengths[axis] - before[axis] - between(0, 1) * between(0, most);
+    }
+  }
+
+  auto ViewOf(std::uint8_t* data) const {
+    const auto pad = [&](int axis) {
+      return wk::make_pad_transform(stored[axis], before[axis],
+                                    padded[axis] - stored[axis] - before[axis]);
+    };
+    const auto axes = wk::make_tuple(wk::Sequence<0>{}, wk::Sequence<1>{}, wk::Sequence<2>{});
+    const auto packed =
+        wk::make_naive_tensor_descriptor_packed(wk::make_tuple(stored[0], stored[1], stored[2]));
+    return wk::make_tensor_view(
+        data, wk::transform_tensor_descriptor(packed, wk::make_tuple(pad(0), pad(1), pad(2)), axes,
+                                              axes));
+  }
+
+  // Where the stored elements are among the padded ones.
+  Extents Positions() const {
+    const Extents strides = packed_strides(padded);
+    Extents positions = offsets_of(stored, strides);
+    const auto first = std::inner_product(before.begin(), before.end(), strides.begin(), 0L);
+    for (std::int64_t& position : positions) position += first;
+    return positions;
+  }
+
+  Extents padded;
+  Extents stored;
+  Extents before;
+};
+
+struct MixInIndex {
+  WAVEKIT_DEVICE void operator()(std::uint8_t& y, int x, const wk::MultiIndex<3>& index) const {
+    y = static_cast<std::uint8_t>(x + 7 * index[0] + 3 * index[1] + index[2]);
+  }
+};
+
+TEST(CopyProperty, AnyPaddingReadsAsZeroAndIsNeverWritten) {
+  wk::Context ctx;
+  check_property(300, [&] {
+    const Padding from(any_lengths(3, 10000));
+    const std::vector<int> perm = any_permutation(3);
+    const Padding to(permuted(from.padded, perm));
+    const auto stored = random_values<std::uint8_t>(product(from.stored), 1, 1, 255);
+    const GuardedTensor<std::uint8_t> x(ctx, {from.stored, {}, between(0, 3)}, stored);
+    const GuardedTensor<std::uint8_t> y(ctx, {to.stored, {}, between(0, 3)});
+    wk::transpose(ctx, wk::transform_input(from.ViewOf(x.Data()), MixInIndex{}),
+                  to.ViewOf(y.Data()), perm);
+
+    std::vector<std::uint8_t> values(product(from.padded));
+    const Extents positions = from.Positions();
+    for (std::size_t i = 0; i < stored.size(); ++i) values[positions[i]] = stored[i];
+    const Extents mixed = offsets_of(from.padded, {7, 3, 1});
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += mixed[i];
+    RC_ASSERT(y.Get() == gathered(transposed(values, from.padded, perm), to.Positions(), 0));
   });
 }
 

@@ -57,6 +57,7 @@ enum class Tiles : bool { kNever, kWhereNeeded };
 template <Tiles Use = Tiles::kWhereNeeded, Source X, Sink Y>
 void copy_elements(Context& ctx, const CopyProblem& problem, const X& x, const Y& y,
                    const CopyTuning& tuning) {
+  if (problem.dimensions.Count() == 0) return;
   if constexpr (kMovesAsWords<X, Y>) {
     copy_elements<Use>(ctx, in_words<typename X::stored_type>(problem), as_words(x), as_words(y),
                        tuning);
