@@ -34,7 +34,7 @@ void run_rms_norm(Trial& trial) {
     const auto weight = trial.Input<T>({lengths[1]});
     const auto y = trial.Output<T>(lengths);
     const auto rms_norm =
-        lengths[1] <= 4096 ? tutorial::rms_norm<4096, 256, T> : tutorial::rms_norm<8192, 256, T>;
+        lengths[1] <= 4096 ? tutorial::rms_norm<4096, T> : tutorial::rms_norm<8192, T>;
     trial.Time([&] {
       rms_norm(trial.Context(), trial.Data(x), trial.Data(weight), trial.Data(y),
                static_cast<int>(lengths[0]), static_cast<int>(lengths[1]), kEpsilon);
