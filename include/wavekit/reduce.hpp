@@ -15,8 +15,8 @@ template <ReduceTensorOp Op, class Policy = ReducePolicy, Tensor X, Tensor Y>
 void reduce_tensor(Context& ctx, const X& x, Y&& y, const ReduceOptions& options = {}) {
   using namespace detail;
   const auto input = make_input(kReduceTensor, "x", x);
-  reduce_operands<Op, may_tile<Policy, const X, Y>()>(ctx, options, ReduceTuning::Of<Policy>(),
-                                                      input, make_output(kReduceTensor, "y", y));
+  reduce_operands<Op, kernels_for<Policy, const X, Y>()>(ctx, options, ReduceTuning::Of<Policy>(),
+                                                         input, make_output(kReduceTensor, "y", y));
 }
 
 // MIN, MAX or AMAX with the winner's position, row-major over the reduced axes. Ties go to the
@@ -29,7 +29,7 @@ void reduce_tensor(Context& ctx, const X& x, Y&& y, I&& indices,
   static_assert(IndexElement<element_of_t<I>>, "Indices are int32_t or int64_t.");
   const auto input = make_input(kReduceTensor, "x", x);
   const auto output = make_output(kReduceTensor, "y", y);
-  reduce_operands<Op, may_tile<Policy, const X, Y>()>(
+  reduce_operands<Op, kernels_for<Policy, const X, Y>()>(
       ctx, options, ReduceTuning::Of<Policy>(), input, output,
       make_output(kReduceTensor, "indices", indices));
 }
@@ -44,8 +44,8 @@ void reduce_tensor(Context& ctx, const X& x, Y&& y, const Op& op,
   static_assert(std::is_class_v<Op> && std::is_trivially_copyable_v<Op>,
                 "A reduction operator is a trivially copyable struct, like reduce::Add.");
   const auto input = make_input(kReduceTensor, "x", x);
-  reduce_operands_by<may_tile<Policy, const X, Y>()>(ctx, options, ReduceTuning::Of<Policy>(),
-                                                     input, make_output(kReduceTensor, "y", y), op);
+  reduce_operands_by<kernels_for<Policy, const X, Y>()>(
+      ctx, options, ReduceTuning::Of<Policy>(), input, make_output(kReduceTensor, "y", y), op);
 }
 
 // The gradient of y = reduce_tensor<Op>(x), given dy, which has the shape that y may have.

@@ -58,7 +58,7 @@ void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offs
                    const ReduceOptions& options = {}) {
   using namespace detail;
   const auto input = make_input(kReduceTensor, "x", x);
-  sharding::run_reduce<Op, may_tile<Policy, const X, Y>()>(
+  sharding::run_reduce<Op, kernels_for<Policy, const X, Y>()>(
       ctx, comm, options, ReduceTuning::Of<Policy>(), input, offset,
       make_output(kReduceTensor, "y", y));
 }
@@ -72,7 +72,7 @@ void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offs
   static_assert(IndexElement<element_of_t<I>>, "Indices are int32_t or int64_t.");
   const auto input = make_input(kReduceTensor, "x", x);
   const auto output = make_output(kReduceTensor, "y", y);
-  sharding::run_reduce<Op, may_tile<Policy, const X, Y>()>(
+  sharding::run_reduce<Op, kernels_for<Policy, const X, Y>()>(
       ctx, comm, options, ReduceTuning::Of<Policy>(), input, offset, output,
       make_output(kReduceTensor, "indices", indices));
 }
@@ -86,9 +86,9 @@ void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offs
   static_assert(std::is_class_v<Op> && std::is_trivially_copyable_v<Op>,
                 "A reduction operator is a trivially copyable struct, like reduce::Add.");
   const auto input = make_input(kReduceTensor, "x", x);
-  sharding::run_reduce_by<may_tile<Policy, const X, Y>()>(ctx, comm, options,
-                                                          ReduceTuning::Of<Policy>(), input, offset,
-                                                          make_output(kReduceTensor, "y", y), op);
+  sharding::run_reduce_by<kernels_for<Policy, const X, Y>()>(
+      ctx, comm, options, ReduceTuning::Of<Policy>(), input, offset,
+      make_output(kReduceTensor, "y", y), op);
 }
 
 // Every rank gets all k winners, sorted. Indices and `.row_lengths` count along the whole axis.

@@ -108,7 +108,8 @@ struct ShardedReduction {
   ReduceProblem local;
 };
 
-template <bool MayTile, bool Counts, Source S, Reducer R, class Last, Sink Y, class Indices>
+template <ReduceKernels Kernels, bool Counts, Source S, Reducer R, class Last, Sink Y,
+          class Indices>
 void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduction& call,
                    const S& source, const R& reducer, const Last& last, const Y& y,
                    const Indices& indices, const ReduceOptions& options,
@@ -116,7 +117,7 @@ void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduc
   using Partial = R::Partial;
   if (call.rows.Count() == 0) return;
   const Exchange exchange{ctx, comm, call.rows.Count() * sizeof(Message<Partial, Counts>)};
-  const Reduction<S, R, MayTile> reduction{call.local, source, ctx.Device(), tuning};
+  const Reduction<S, R, Kernels> reduction{call.local, source, ctx.Device(), tuning};
   const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
   const PostPartial<Partial, Counts> post{exchange.Message<Message<Partial, Counts>>(), call.offset,
                                           call.local.rows.RowLength()};
@@ -129,14 +130,14 @@ void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduc
 }
 
 // There may be one output of indices.
-template <ReduceTensorOp Op, bool MayTile, Source S, Sink Y, Sink... I>
+template <ReduceTensorOp Op, ReduceKernels Kernels, Source S, Sink Y, Sink... I>
 void run_reduce(Context& ctx, sharded::Communicator& comm, const ReduceOptions& options,
                 const ReduceTuning& tuning, const Input<S>& x, long_index_t offset,
                 const Output<Y>& y, const Output<I>&... indices) {
   const TensorInfo* const index_info[] = {&indices..., nullptr};
   const ShardedReduction call{x, offset, y, index_info[0], options.axes};
   const auto run = [&](const auto& index_sink) {
-    reduce_across<MayTile, Op == ReduceTensorOp::AVG>(
+    reduce_across<Kernels, Op == ReduceTensorOp::AVG>(
         ctx, comm, call, x.source,
         make_reducer<Op, typename S::value_type, typename Y::stored_type>(skips_nan(options)),
         make_last_step<Op>(kLongestAxis), y.sink, index_sink, options, tuning);
@@ -148,16 +149,16 @@ void run_reduce(Context& ctx, sharded::Communicator& comm, const ReduceOptions& 
   }
 }
 
-template <bool MayTile, Source S, Sink Y, class Op>
+template <ReduceKernels Kernels, Source S, Sink Y, class Op>
 void run_reduce_by(Context& ctx, sharded::Communicator& comm, const ReduceOptions& options,
                    const ReduceTuning& tuning, const Input<S>& x, long_index_t offset,
                    const Output<Y>& y, const Op& op) {
   if constexpr (std::is_same_v<Op, reduce::Add>) {
-    run_reduce<ReduceTensorOp::ADD, MayTile>(ctx, comm, options, tuning, x, offset, y);
+    run_reduce<ReduceTensorOp::ADD, Kernels>(ctx, comm, options, tuning, x, offset, y);
   } else if constexpr (std::is_same_v<Op, reduce::Mul>) {
-    run_reduce<ReduceTensorOp::MUL, MayTile>(ctx, comm, options, tuning, x, offset, y);
+    run_reduce<ReduceTensorOp::MUL, Kernels>(ctx, comm, options, tuning, x, offset, y);
   } else {
-    reduce_across<MayTile, false>(ctx, comm, {x, offset, y, nullptr, options.axes}, x.source,
+    reduce_across<Kernels, false>(ctx, comm, {x, offset, y, nullptr, options.axes}, x.source,
                                   CustomReducer<Op, typename S::value_type>{op, skips_nan(options)},
                                   unary::PassThrough{}, y.sink, kNoIndices, options, tuning);
   }

@@ -70,7 +70,7 @@ TEST_F(ReduceApi, WritesBetweenTheColumnsThatItReads) {
   EXPECT_EQ(x.Get(), (Floats{1, 9, 9, 7, 5, 7}));
 }
 
-TEST_F(ReduceApi, StaticLengthsLeaveOutTheTileKernel) {
+TEST_F(ReduceApi, StaticLengthsLeaveOutKernels) {
   const GuardedTensor<float> rows{ctx, {{2, 128}}, values_for<float>(MAX, {{2, 128}})};
   const GuardedTensor<float> y{ctx, {{2}}};
   const auto view = [](float* data, auto... lengths) {
@@ -79,14 +79,20 @@ TEST_F(ReduceApi, StaticLengthsLeaveOutTheTileKernel) {
   };
   const auto input = view(rows.Data(), 2, wk::Number<128>{});
   const auto output = view(y.Data(), wk::Number<2>{});
-  using Input = decltype(input);
-  static_assert(!wk::detail::may_tile<wk::ReducePolicy, Input, decltype(output)>());
-  static_assert(
-      !wk::detail::may_tile<wk::ReducePolicy, Input, decltype(wk::make_tensor_view(y.Data()))>());
-  static_assert(
-      wk::detail::may_tile<wk::ReducePolicy, Input, decltype(view(y.Data(), wk::Number<128>{}))>());
+  using enum wk::detail::ReduceKernels;
+  const auto kernels = []<class X, class Y>(const X& /*x*/, const Y& /*y*/) {
+    return wk::detail::kernels_for<wk::ReducePolicy, X, Y>();
+  };
+  EXPECT_EQ(kernels(input, output), kRows);
+  EXPECT_EQ(kernels(input, wk::make_tensor_view(y.Data())), kRows);
+  EXPECT_EQ(kernels(input, y.View()), kRowsAndTiles);
+  EXPECT_EQ(kernels(input, view(y.Data(), wk::Number<128>{})), kAll);
+  EXPECT_EQ(kernels(rows.View(), output), kAll);
   wk::reduce_tensor<MAX>(ctx, input, output, {.axes = {1}});
   const Floats values = rows.Get();
+  const GuardedTensor<float> columns{ctx, {{128}}};
+  wk::reduce_tensor<MAX>(ctx, input, columns, {.axes = {0}});
+  EXPECT_EQ(columns.Get()[127], std::max(values[127], values[255]));
   EXPECT_EQ(y.Get(), (Floats{*std::max_element(values.begin(), values.begin() + 128),
                              *std::max_element(values.begin() + 128, values.end())}));
 }

@@ -75,7 +75,7 @@ void summarize_and_map(Context& ctx, const BackwardLayouts& layouts, const Reduc
                        const Dx& dx) {
   using Summary = Gradient::Summary;
   const ReduceProblem problem{layouts.x, layouts.y, layouts.dy, layouts.axes, RowOrder::kAny};
-  const Reduction<X, Gradient, true> reduction{problem, x, ctx.Device(), tuning};
+  const Reduction<X, Gradient, ReduceKernels::kAll> reduction{problem, x, ctx.Device(), tuning};
   ScratchLayout scratch_layout;
   const std::size_t partials_at = scratch_layout.Add(reduction.ScratchBytes());
   const std::size_t summaries_at = scratch_layout.Add(problem.rows.RowCount() * sizeof(Summary));

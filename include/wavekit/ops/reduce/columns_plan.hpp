@@ -75,6 +75,12 @@ class ReduceColumnShape {
     plan.threads = {threads, lanes};
     tuning.block_size = math::integer_least_multiple(threads * lanes, device.wave_size);
     const long_index_t line_bytes = long_index_t{strip} * types.StoredBytes();
+    // A part must be long beside its partial results.
+    constexpr int kUsualPartialBytes = 2048;
+    tuning.unsplit_bytes = static_cast<int>(
+        math::min(long_index_t{tuning.unsplit_bytes} *
+                      math::max(strip * types.partial_bytes / kUsualPartialBytes, 1),
+                  INT32_MAX));
     const int batch = lanes * kColumnBatch;
     plan.parts = {lines_.length, lines_.length,
                   count_parts(plan.strip_count.Divisor(), lines_.length * line_bytes,

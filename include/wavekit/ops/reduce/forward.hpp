@@ -14,14 +14,14 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 inline constexpr const char* kReduceTensor = "reduce_tensor";
 
-// False if the types show that the last axis is reduced, and too long for tiles. An axis that is
-// kept is also the last axis of y.
+// What the static last lengths of x and y call for. An axis that is kept is also the last of y.
 template <class Policy, class X, class Y>
-constexpr bool may_tile() {
+constexpr ReduceKernels kernels_for() {
   constexpr long_index_t kLength = static_last_length<X>();
   constexpr long_index_t kKept = view_t<Y>::kRank == 0 ? 1 : static_last_length<Y>();
-  constexpr bool kIsReduced = kKept != 0 && kKept != kLength;
-  return !kIsReduced || kLength * long_index_t{sizeof(element_of_t<X>)} < Policy::kShortRowBytes;
+  if (kLength == 0 || kKept == kLength) return ReduceKernels::kAll;
+  const bool is_long = kLength * long_index_t{sizeof(element_of_t<X>)} >= Policy::kShortRowBytes;
+  return is_long && kKept != 0 ? ReduceKernels::kRows : ReduceKernels::kRowsAndTiles;
 }
 
 // `indices` is null if there are none.
@@ -44,13 +44,13 @@ inline ReduceProblem check_reduction(const TensorInfo& x, const TensorInfo& y,
   return problem;
 }
 
-template <bool MayTile, Source S, Reducer R, class Last, Sink Y, class Indices>
+template <ReduceKernels Kernels, Source S, Reducer R, class Last, Sink Y, class Indices>
 void run_reduction(Context& ctx, const ReduceProblem& problem, const S& source, const R& reducer,
                    const Last& last, const Y& y, const Indices& indices,
                    const ReduceOptions& options, const ReduceTuning& tuning) {
   using Partial = R::Partial;
   if (problem.rows.RowCount() == 0) return;
-  const Reduction<S, R, MayTile> reduction{problem, source, ctx.Device(), tuning};
+  const Reduction<S, R, Kernels> reduction{problem, source, ctx.Device(), tuning};
   const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
   const Finish<Partial, Last, Y, Indices> finish{last, {options.alpha, options.beta}, y, indices};
   reduction.Run(ctx, reducer, finish, scratch.At<Partial>());
@@ -61,13 +61,14 @@ constexpr bool skips_nan(const ReduceOptions& options) {
 }
 
 // There may be one output of indices.
-template <ReduceTensorOp Op, bool MayTile = true, Source S, Sink Y, Sink... I>
+template <ReduceTensorOp Op, ReduceKernels Kernels = ReduceKernels::kAll, Source S, Sink Y,
+          Sink... I>
 void reduce_operands(Context& ctx, const ReduceOptions& options, const ReduceTuning& tuning,
                      const Input<S>& x, const Output<Y>& y, const Output<I>&... indices) {
   const TensorInfo* const index_info[] = {&indices..., nullptr};
   const ReduceProblem problem = check_reduction(x, y, index_info[0], options.axes);
   const auto run = [&](const auto& index_sink) {
-    run_reduction<MayTile>(
+    run_reduction<Kernels>(
         ctx, problem, x.source,
         make_reducer<Op, typename S::value_type, typename Y::stored_type>(skips_nan(options)),
         make_last_step<Op>(problem.rows.RowLength()), y.sink, index_sink, options, tuning);
@@ -79,16 +80,16 @@ void reduce_operands(Context& ctx, const ReduceOptions& options, const ReduceTun
   }
 }
 
-template <bool MayTile = true, Source S, Sink Y, class Op>
+template <ReduceKernels Kernels = ReduceKernels::kAll, Source S, Sink Y, class Op>
 void reduce_operands_by(Context& ctx, const ReduceOptions& options, const ReduceTuning& tuning,
                         const Input<S>& x, const Output<Y>& y, const Op& op) {
   // These two have reducers that keep more of the range and the precision.
   if constexpr (std::is_same_v<Op, reduce::Add>) {
-    reduce_operands<ReduceTensorOp::ADD, MayTile>(ctx, options, tuning, x, y);
+    reduce_operands<ReduceTensorOp::ADD, Kernels>(ctx, options, tuning, x, y);
   } else if constexpr (std::is_same_v<Op, reduce::Mul>) {
-    reduce_operands<ReduceTensorOp::MUL, MayTile>(ctx, options, tuning, x, y);
+    reduce_operands<ReduceTensorOp::MUL, Kernels>(ctx, options, tuning, x, y);
   } else {
-    run_reduction<MayTile>(ctx, check_reduction(x, y, nullptr, options.axes), x.source,
+    run_reduction<Kernels>(ctx, check_reduction(x, y, nullptr, options.axes), x.source,
                            CustomReducer<Op, typename S::value_type>{op, skips_nan(options)},
                            unary::PassThrough{}, y.sink, kNoIndices, options, tuning);
   }

@@ -23,11 +23,15 @@ void launch_planned(Context& ctx, const Kernel& kernel) {
                  .early_start = launch.early_start});
 }
 
-// A reduction of at least one row, once it is planned. Without MayTile, every problem goes to the
-// kernel for rows.
-template <Source S, Reducer R, bool MayTile>
+// The first stages that a call compiles. The one for rows takes any problem.
+enum class ReduceKernels { kRows, kRowsAndTiles, kAll };
+
+// A reduction of at least one row, once it is planned.
+template <Source S, Reducer R, ReduceKernels Kernels>
 class Reduction {
   using Partial = R::Partial;
+  static constexpr bool kHasTiles = Kernels != ReduceKernels::kRows;
+  static constexpr bool kHasColumns = Kernels == ReduceKernels::kAll;
   enum class Kernel { kRows, kColumns, kTiles };
 
  public:
@@ -38,11 +42,11 @@ class Reduction {
                             ReadsGaps()};
     const ReduceColumnShape columns{problem.rows, source.Origin(), types, tuning};
     const ReduceTileShape tiles{problem.rows, problem.outputs, types, tuning};
-    if (MayTile && columns.suits) {
+    if (kHasColumns && columns.suits) {
       kernel_ = Kernel::kColumns;
       columns_ = columns.Plan(types, device, tuning);
       parts_ = columns_.parts.count;
-    } else if (MayTile && tiles.suits) {
+    } else if (kHasTiles && tiles.suits) {
       kernel_ = Kernel::kTiles;
       tiles_ = plan_tiles(tiles, types, device, tuning);
       parts_ = tiles_.parts.count;
@@ -67,11 +71,15 @@ class Reduction {
     if (kernel_ == Kernel::kRows) {
       launch_planned(ctx,
                      ReduceRowsKernel<S, R, Out>{source_, reducer, span, rows_, results, along});
-    } else if constexpr (MayTile) {
+    }
+    if constexpr (kHasColumns) {
       if (kernel_ == Kernel::kColumns) {
         launch_planned(ctx, ReduceColumnsKernel<S, R, Out>{source_, reducer, problem_.span,
                                                            columns_, results});
-      } else {
+      }
+    }
+    if constexpr (kHasTiles) {
+      if (kernel_ == Kernel::kTiles) {
         launch_planned(
             ctx, ReduceTilesKernel<S, R, Out>{source_, reducer, span, tiles_, results, along});
       }
