@@ -42,9 +42,23 @@ inline DeviceProperties query_device(int ordinal) {
   return device;
 }
 
+// The assembler warns of a kernel that asks for more threads than a multiprocessor holds.
+#if defined(__CUDA_ARCH__) && \
+    (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
+inline constexpr int kResidentThreads = 2048;
+#else
+inline constexpr int kResidentThreads = 1024;
+#endif
+
+template <class Kernel>
+inline constexpr int kFittingBlocksOf =
+    kMinBlocksOf<Kernel> * kMaxThreadsOf<Kernel> <= kResidentThreads
+        ? kMinBlocksOf<Kernel>
+        : kResidentThreads / kMaxThreadsOf<Kernel>;
+
 // __grid_constant__ lets a kernel index its arguments' arrays without copying them to the stack.
 template <class Kernel, class Call>
-__global__ void __launch_bounds__(kMaxThreadsOf<Kernel>, kMinBlocksOf<Kernel>)
+__global__ void __launch_bounds__(kMaxThreadsOf<Kernel>, kFittingBlocksOf<Kernel>)
     kernel_entry(const __grid_constant__ Call call) {
   call();
 }
