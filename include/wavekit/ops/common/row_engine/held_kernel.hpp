@@ -28,6 +28,12 @@ class HeldKernel {
   static constexpr int kAcross = kHolding.across;
   static constexpr bool kHasParts = Kind != Regime::kShortRows;
   static constexpr bool kHasRounds = Kind == Regime::kRows;
+  // Short rows have few loads in flight for each thread. These fit the registers of twice as many.
+  static constexpr bool kIsLight = Kind == Regime::kShortRows && Tensors::kIsPlain &&
+                                   !Op::kHasMark && !Tensors::Output::kIsTransformed &&
+                                   Op::kInputs * kHolding.along <= 4 &&
+                                   sizeof(typename Op::Real) == 4;
+  static constexpr int kMinBlocks = kIsLight ? 2 : 1;
 
   using Statistic = Op::Statistic;
   using Team =
