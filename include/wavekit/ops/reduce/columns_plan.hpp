@@ -49,13 +49,10 @@ class ReduceColumnShape {
   constexpr ReduceColumnsPlan Plan(const ReduceTypes& types, const DeviceProperties& device,
                                    ReduceTuning tuning) const {
     tuning.block_size = math::min(tuning.block_size, kMaxBlockSize / 2);  // for 48 KiB of partials
-    // Each lane costs a partial result for every column, so there are just enough to fill the
-    // device. That is still cheaper than a split.
     const long_index_t useful_lanes = WholePeriods(lines_.length / (4 * kColumnBatch));
     const int narrowest = math::max(tuning.strip_bytes / 2 / types.StoredBytes() / width_, 2);
     const auto least_lanes = static_cast<int>(
-        WholePeriods(math::min(count_resident_threads(device) * width_ / output_count_,
-                               useful_lanes, tuning.block_size / narrowest)));
+        WholePeriods(math::min(LanesToFill(device), useful_lanes, tuning.block_size / narrowest)));
     const int spare = aligned_ ? 0 : width_ - 1;
     const int most = tuning.block_size / least_lanes * width_ - spare;
     const long_index_t even = math::integer_divide_ceil(
@@ -95,6 +92,17 @@ class ReduceColumnShape {
   bool suits = false;  // whether this beats tiles
 
  private:
+  // Each lane costs a partial result for every column, though less than a split does. So there are
+  // just enough to fill the device once, if some number nearly does, or else twice.
+  constexpr long_index_t LanesToFill(const DeviceProperties& device) const {
+    const long_index_t slots = count_resident_threads(device) * width_;
+    const long_index_t once = WholePeriods(slots / output_count_);
+    const long_index_t filled = once * output_count_;
+    if (filled <= slots && filled >= slots - slots / 5) return once;
+    return math::integer_least_multiple(math::integer_divide_ceil(2 * slots, output_count_),
+                                        period_);
+  }
+
   constexpr long_index_t WholePeriods(long_index_t lanes) const {
     return math::max(lanes / period_, 1) * period_;
   }

@@ -97,7 +97,7 @@ class ReduceTileShape {
         IsShort() ? INT32_MAX : tuning.block_size / (SharesRuns() ? run : 1);
     const int rows_at_once = tuning.block_size * kShortRowBatch;
     // Rows that take several tiles take two buffers: small ones, as the last overlaps no loads.
-    const long_index_t part_room = math::min(room, most / 4);
+    const long_index_t part_room = math::min(room, most / 2, kStreamedBytes / types.StoredBytes());
     const long_index_t whole_room = IsOneSegment() ? room : part_room;
 
     if (flat && sheet <= whole_room && columns.length <= most_rows) {
@@ -142,6 +142,7 @@ class ReduceTileShape {
  private:
   static constexpr int kSectorBytes = 32;
   static constexpr int kManyLines = 32;
+  static constexpr int kStreamedBytes = 14 * 1024;
 
   // Whether the outputs are one dimension, whatever they are in x.
   static constexpr bool AreEven(const Dimensions<3>& outputs) {
