@@ -76,8 +76,9 @@ TEST(ReduceFullViews, Booleans) {
   wk::reduce_tensor<MAX>(ctx, x, y, indices, {.axes = {1}});
   EXPECT_EQ(y.Get(), (std::vector{0, 1, 1}));
   EXPECT_EQ(indices.Get(), (std::vector{0, 1, 0}));
-  wk::reduce_tensor<MIN>(ctx, x, y, {.axes = {1}});
+  wk::reduce_tensor<MIN>(ctx, x, y, indices, {.axes = {1}});
   EXPECT_EQ(y.Get(), (std::vector{0, 0, 1}));
+  EXPECT_EQ(indices.Get(), (std::vector{0, 0, 0}));
   wk::reduce_tensor(ctx, x, y, wk::reduce::Max{}, {.axes = {1}});
   EXPECT_EQ(y.Get(), (std::vector{0, 1, 1}));
 }

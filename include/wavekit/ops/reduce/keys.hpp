@@ -32,7 +32,9 @@ class KeyMaker {
     constexpr Bits kLowestBits = ~Bits{0} / (~Bits{0} >> 8 * (sizeof(Bits) - sizeof(Key)));
     constexpr Bits kSigns = kLowestBits << (8 * sizeof(Key) - 1);
     if (FloatingElement<T> && order.absolute) keep_ = ~kSigns;
-    if (order.smallest) flip_ = FloatingElement<T> ? kSigns : ~Bits{0};
+    // The identity's key must be the least there is, or padding could win.
+    constexpr Bits kValueBits = std::is_same_v<T, bool> ? kLowestBits : ~Bits{0};
+    if (order.smallest) flip_ = FloatingElement<T> ? kSigns : kValueBits;
   }
 
   template <int N>
