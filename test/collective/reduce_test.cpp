@@ -64,5 +64,30 @@ TEST(BlockCollectives, MatchSerialSumsAndExtremes) {
   });
 }
 
+struct Extremes {
+  WAVEKIT_DEVICE void operator()(const float* in, float* out) const {
+    auto& scratch = *wk::shared_memory<wk::BlockScratch<float>>();
+    const float value = in[wk::get_thread_local_1d_id()];
+    out += 2 * wk::get_thread_local_1d_id();
+    out[0] = wk::block_reduce(value, wk::reduce::Max{}, scratch);
+    out[1] = wk::block_reduce(value, wk::reduce::Min{}, scratch);
+  }
+};
+
+TEST(BlockCollectives, ExtremesPassOverNanInAnyLane) {
+  constexpr int kThreads = 128;
+  wk::Context ctx;
+  std::vector<float> values(kThreads, wk::NumericLimits<float>::QuietNaN());
+  values[1] = 7;
+  values[70] = -3;
+  const GuardedTensor<float> in{ctx, {{kThreads}}, values};
+  const GuardedTensor<float> out{ctx, {{kThreads, 2}}};
+  wk::launch(ctx, Extremes{}, {.block = kThreads, .shared_bytes = sizeof(wk::BlockScratch<float>)},
+             in.Data(), out.Data());
+  std::vector<float> expected;
+  for (int thread = 0; thread < kThreads; ++thread) expected.insert(expected.end(), {7, -3});
+  EXPECT_EQ(out.Get(), expected);
+}
+
 }  // namespace
 }  // namespace wavekit_test

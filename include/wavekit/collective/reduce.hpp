@@ -14,6 +14,11 @@ namespace wavekit::inline WAVEKIT_ABI {
 // Within each aligned group of `lanes` lanes, a power of two. The whole wave calls it together.
 template <class T, class Op>
 WAVEKIT_DEVICE T lanes_reduce(T value, const Op& op, int lanes) {
+  if constexpr (FloatingElement<T> && (std::is_base_of_v<reduce::Extreme<true>, Op> ||
+                                       std::is_base_of_v<reduce::Extreme<false>, Op>)) {
+    // These pass over a NaN that they are given, but would keep one that they start from.
+    if (is_nan(value)) value = op.template GetIdentityValue<T>();
+  }
   WAVEKIT_UNROLL
   for (int mask = 1; mask < kWaveSize; mask *= 2) {
     if (mask < lanes) op(value, wave_shuffle_xor(value, mask));
