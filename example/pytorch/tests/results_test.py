@@ -36,6 +36,15 @@ def test_loss_and_gradient_in_one_call() -> None:
     assert not loss.requires_grad
 
 
+def test_a_loss_scale_keeps_small_gradients_and_spares_ignored_rows() -> None:
+    x = torch.tensor([[18, 0, 1, 2], [0, 1, 2, 3]], dtype=torch.float16, device=wk.DEVICE_TYPE)
+    classes = x.new_tensor([1, -100], dtype=torch.int64)
+    dloss = x.new_tensor([2**15, torch.inf], dtype=torch.float32)
+    (actual,) = torch.autograd.grad(wk.cross_entropy(x.requires_grad_(), classes), x, dloss)
+    loss = torch.nn.functional.cross_entropy(x.double(), classes, reduction="none")
+    assert_close(actual, torch.autograd.grad(loss, x, dloss.double())[0], rtol=1e-3, atol=0)
+
+
 @pytest.mark.parametrize("source", wk.DTYPES, ids=str)
 def test_every_pair_of_types_casts(source: torch.dtype) -> None:
     values = torch.tensor([[0, 1, 2], [3, 6, 96]])

@@ -105,11 +105,16 @@ def cross_entropy_and_gradient(run: Run, logits: Tensor, *others: Any) -> Pair:
 
 @_operator(f"(Tensor dloss, {_LOSS}) -> Tensor")
 def cross_entropy_backward(
-    run: Run, dloss: Tensor, logits: Tensor, labels: Tensor, dim: int, *options: Any
+    run: Run, dloss: Tensor, logits: Tensor, labels: Tensor, dim: int, ignored: int, *options: Any
 ) -> Tensor:
-    dlogits = torch.empty_like(logits)
-    _loss(run, dlogits, logits, labels, dim, *options)
-    return dlogits.mul_(dloss.reshape(_reduced_shape(logits, [dim], keepdim=True)))
+    # In float16, a small gradient would underflow before a loss scale in dloss could lift it.
+    widens = logits.dtype == torch.float16
+    dlogits = logits.float() if widens else torch.empty_like(logits)
+    _loss(run, dlogits, dlogits if widens else logits, labels, dim, ignored, *options)
+    rows = _reduced_shape(logits, [dim], keepdim=True)
+    # An ignored row's gradient is 0 even if its dloss is infinite or NaN.
+    weights = dloss.reshape(rows).masked_fill(labels.reshape(rows) == ignored, 0)
+    return dlogits.mul_(weights).to(logits.dtype)
 
 
 @_operator("(Tensor x, str op, int[] dims, bool keepdim) -> Tensor")
