@@ -27,6 +27,8 @@ struct MapParameters : private Tuple<Ts...> {
   WAVEKIT_HOST_DEVICE constexpr decltype(auto) Parameter() const {
     return this->At(Number<I>{});
   }
+
+  WAVEKIT_HOST_DEVICE constexpr const Tuple<Ts...>& Parameters() const { return *this; }
 };
 
 // lower = upper + shift, of which [0, lower length) is valid.

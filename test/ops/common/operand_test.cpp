@@ -71,6 +71,29 @@ TEST(Overlap, ClearsSlicesOfOneBuffer) {
   EXPECT_FALSE(disjoint(make_tensor_view(buffer + 9, {9}, {-1}), make_tensor_view(buffer, {2})));
 }
 
+TEST(Overlap, SeesThroughPadding) {
+  const auto padded = [](int first, int row_stride, int left) {
+    const auto axes = make_tuple(Sequence<0>{}, Sequence<1>{});
+    return make_tensor_view(
+        buffer + first,
+        wk::transform_tensor_descriptor(
+            wk::make_naive_tensor_descriptor(make_tuple(5, 4), make_tuple(row_stride, 1)),
+            make_tuple(wk::make_pass_through_transform(5),
+                       wk::make_pad_transform(4, left, 2 - left)),
+            axes, axes));
+  };
+  EXPECT_TRUE(disjoint(padded(0, 10, 1), padded(4, 10, 1)));
+  EXPECT_FALSE(disjoint(padded(0, 10, 1), padded(3, 10, 1)));
+  EXPECT_FALSE(disjoint(padded(40, -10, 1), make_tensor_view(buffer, {2})));
+
+  const auto same = [](const auto& a, const auto& b) {
+    return wk::detail::are_same_elements(make_input("op", "a", a), make_input("op", "b", b));
+  };
+  EXPECT_TRUE(same(padded(0, 10, 1), padded(0, 10, 1)));
+  EXPECT_FALSE(same(padded(0, 10, 1), padded(0, 10, 2)));
+  EXPECT_FALSE(same(padded(0, 10, 1), make_tensor_view(buffer, {5, 4}, {10, 1})));
+}
+
 TEST(Overlap, NeverClearsViewsThatShareAnElement) {
   Random random{1};
   int cleared = 0;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "wavekit/ops/common/mapped_layout.hpp"
 #include "wavekit/ops/common/overlap.hpp"
 #include "wavekit/ops/common/tensor_info.hpp"
 #include "wavekit/platform/host.hpp"
@@ -87,8 +88,9 @@ TensorInfo describe(const char* operation, const char* name, const View& view, b
     info.memory = layout;
     if (info.address != 0) info.address += first_offset(view) * sizeof(T);
   } else {
-    info.memory = {1, {static_cast<long_index_t>(desc.GetElementSpaceSize())}, {1}};
+    info.memory = bottom_layout(desc.GetMap());
     info.strided = false;
+    info.map_digest = digest_of(desc);
     info.maps_one_to_one = desc.IsOneToOne();
   }
   if (by_position) layout.Pack();

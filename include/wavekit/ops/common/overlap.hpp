@@ -53,7 +53,7 @@ inline bool are_disjoint(const TensorInfo& a, const TensorInfo& b) {
 
 // True if each index is the same bytes in both.
 inline bool are_same_elements(const TensorInfo& a, const TensorInfo& b) {
-  bool same = a.strided && b.strided && a.address == b.address &&
+  bool same = a.strided == b.strided && a.map_digest == b.map_digest && a.address == b.address &&
               a.element_bytes == b.element_bytes && same_shape(a.memory, b.memory);
   for (int axis = 0; same && axis < a.memory.rank; ++axis) {
     same = a.memory.lengths[axis] == 1 || a.memory.strides[axis] == b.memory.strides[axis];

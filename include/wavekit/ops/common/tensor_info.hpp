@@ -14,9 +14,10 @@ struct TensorInfo {
   int element_bytes;
   Layout layout;  // the lengths, and the strides by which kernels address its source or sink
   Layout memory;  // covers the elements in memory
-  // False for a descriptor that isn't plain strides: `memory` is then only its span.
+  // False for a descriptor that isn't plain strides: `memory` is then what lies underneath it.
   bool strided = true;
   bool maps_one_to_one = true;
+  std::uint64_t map_digest = 0;  // of such a descriptor
 };
 
 // Leaves room for the sums and differences of two tensors' sizes.
