@@ -34,6 +34,17 @@ struct Convert {
   }
 };
 
+// ONNX's non-saturating table keeps the sign of everything, NaN too, in these two formats.
+template <class Y, class X>
+bool has_sign_of([[maybe_unused]] Y result, [[maybe_unused]] X input) {
+  if constexpr ((std::is_same_v<Y, f8_t> || std::is_same_v<Y, bf8_t>) && FloatingElement<X>) {
+    return result.bits >> 7 ==
+           bit_cast<unsigned_of_size_t<sizeof(X)>>(input) >> (8 * sizeof(X) - 1);
+  } else {
+    return true;
+  }
+}
+
 template <class Y, class X>
 void check_conversion(std::vector<X> inputs) {
   inputs.resize(math::integer_least_multiple(inputs.size(), kLanes));
@@ -48,7 +59,9 @@ void check_conversion(std::vector<X> inputs) {
       const long double right = converted<Y>(exact(inputs[i]), saturate);
       for (const Y result :
            {type_convert<Y>(inputs[i], saturate), on_device[i], on_device[count + i]}) {
-        if (same_number(exact(result), right)) continue;
+        if (same_number(exact(result), right) && (saturate || has_sign_of(result, inputs[i]))) {
+          continue;
+        }
         FAIL() << element_name<X>() << ' ' << exact(inputs[i]) << " (input " << i << ") to "
                << element_name<Y>() << " gave " << exact(result) << ", not " << right
                << "; saturate " << saturate;
@@ -84,6 +97,7 @@ TEST(Convert, E5M2Fnuz) { check_format<bf8_fnuz_t>(); }
 TEST(Convert, BetweenSmallFloats) {
   check_conversion<bhalf_t>(every_value<half_t>());
   check_conversion<f8_t>(every_value<bhalf_t>());
+  check_conversion<bf8_t>(every_value<half_t>());
 }
 
 TEST(Convert, IntegersRoundOnce) {

@@ -66,7 +66,8 @@ WAVEKIT_HOST_DEVICE constexpr BitsOf<E> encode_portably(Source value, bool satur
   constexpr int kDroppedBits = From::kMantissaBits - To::kMantissaBits;
 
   const auto bits = bit_cast<Word>(value);
-  if (From::IsNan(bits)) return To::kNan;
+  const Word sign = (bits >> (From::kWidth - To::kWidth)) & To::kSign;
+  if (From::IsNan(bits)) return static_cast<BitsOf<E>>(To::kNan | (saturate ? 0 : sign));
   const Word magnitude = bits & From::kMagnitude;
   Word rounded = 0;
   if (From::kBias == To::kBias || magnitude >= From::PowerOfTwo(1 - To::kBias)) {
@@ -83,7 +84,7 @@ WAVEKIT_HOST_DEVICE constexpr BitsOf<E> encode_portably(Source value, bool satur
   const Word limit = To::kMaxFinite + (saturate && To::kWidth == 8 ? 0 : 1);
   if (rounded > limit) rounded = limit;
   if (!To::kHasNegativeZero && rounded == 0) return 0;
-  return static_cast<BitsOf<E>>(rounded | ((bits >> (From::kWidth - To::kWidth)) & To::kSign));
+  return static_cast<BitsOf<E>>(rounded | sign);
 }
 
 // These two keep a trace of the bits they drop in the last bit, so a second rounding is exact.

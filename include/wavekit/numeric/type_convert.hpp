@@ -51,7 +51,9 @@ WAVEKIT_HOST_DEVICE constexpr std::remove_cv_t<Y> type_convert(
   } else if constexpr (!std::is_same_v<element_type_t<To>, To>) {
     return bit_cast<To>(type_convert<element_type_t<To>>(x, saturate));
   } else if constexpr (SmallFloat<X>) {
-    return type_convert<To>(static_cast<float>(x), saturate);
+    // Without saturation a NaN keeps its sign, which an instruction may drop.
+    return type_convert<To>(
+        saturate ? static_cast<float>(x) : detail::decode_portably<X::kEncoding>(x.bits), saturate);
   } else if constexpr (requires { typename X::value_type; }) {
     // A stand-in for a number, such as a Number or a ScaledDouble.
     return type_convert<To>(static_cast<typename X::value_type>(x), saturate);
@@ -108,9 +110,10 @@ WAVEKIT_HOST_DEVICE constexpr auto type_convert(Vector<X, N> x,
         y.words[i / kPerWord] |= detail::encode_pair<Y::kEncoding>(x[i], x[i + 1], saturate)
                                  << (i % kPerWord * 8);
       }
-    } else if constexpr (N > 1 && SmallFloat<X>) {
-      y = type_convert<Y>(type_convert<float>(x), saturate);
     } else {
+      if constexpr (N > 1 && SmallFloat<X>) {
+        if (saturate) return type_convert<Y>(type_convert<float>(x));
+      }
       WAVEKIT_UNROLL
       for (index_t i = 0; i < N; ++i) y.Set(i, type_convert<Y>(x[i], saturate));
     }
