@@ -60,6 +60,28 @@ TEST(SoftmaxPlan, AFewLongRowsFillTheDevice) {
   EXPECT_GE(plan.tiles * plan.BlocksPerTile(), kInstinct.multiprocessors);
 }
 
+// Float logits with a double loss have wide vectors and the largest statistics.
+TEST(SoftmaxPlan, ColumnsOfMixedTypesFitInSharedMemory) {
+  namespace detail = wk::detail;
+  using Op = detail::CrossEntropy<double, detail::DirectSource<int>, detail::DirectSink<double>>;
+  using Tensors = engine::Operands<double, detail::DirectSink<float>, detail::DirectSource<float>>;
+  constexpr engine::Footprint kFootprint = engine::kFootprintOf<Op, Tensors>;
+  constexpr engine::Holding kHolding = kFootprint.HoldingOf(Regime::kColumns);
+  for (std::int64_t length = 200; length < 3000; length += 7) {
+    const engine::Geometry columns{.rows = 64,
+                                   .length = length,
+                                   .lengths = {length},
+                                   .neighbours = 64,
+                                   .aligned_columns = true,
+                                   .step = 64};
+    const engine::Plan plan =
+        engine::make_plan(columns, kFootprint, kInstinct, engine::kTuningOf<wk::SoftmaxPolicy>);
+    ASSERT_EQ(plan.regime, Regime::kColumns);
+    ASSERT_LE((engine::TableTeam<Op, kHolding.across>::SharedBytes(plan.held, kHolding)), 65536)
+        << length;
+  }
+}
+
 TEST(SoftmaxPlan, TheTestedLayoutsReachEveryVariant) {
   std::set<std::string> reached;
   for (Trial trial : assorted_layouts()) {

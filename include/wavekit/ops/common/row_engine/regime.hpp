@@ -38,6 +38,8 @@ struct Footprint {
   static constexpr int kRegistersPerThread = 32;
   static constexpr int kHeldBytesPerThread = 4 * kRegistersPerThread;
   static constexpr int kMostRowsPerThread = 4;
+  // So that a block's statistics fit in any device's shared memory.
+  static constexpr int kStatisticBytesPerThread = 64;
   static constexpr int kHeldElementsPerThread = 64;
   static constexpr int kShortRowSlots = 2;
 
@@ -62,7 +64,8 @@ struct Footprint {
     if (regime == Regime::kScalars) {
       holding.slots = math::min(elements, kRegistersPerThread / inputs);
     } else if (regime == Regime::kColumns || regime == Regime::kRaggedColumns) {
-      holding.across = math::min(width, kMostRowsPerThread);
+      holding.across =
+          math::min(width, kMostRowsPerThread, kStatisticBytesPerThread / statistic_bytes);
       holding.slots = elements / holding.across;
       if (HasLargeStatistic()) holding.max_threads = kMaxBlockSize / 2;
     } else {
