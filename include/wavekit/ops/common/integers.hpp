@@ -33,7 +33,9 @@ struct IntegerView {
     return static_cast<long_index_t>(load_one(access, i));
   }
 
-  WAVEKIT_DEVICE void Set(long_index_t i, long_index_t value) const { store_one(access, i, value); }
+  WAVEKIT_DEVICE void Set(long_index_t i, long_index_t value) const {
+    store_one(access, i, static_cast<Access::stored_type>(value));
+  }
 
   Access access;
 };
