@@ -63,8 +63,8 @@ void run_softmax(Trial& trial) {
 }
 
 // Every label is 0.
-void check_cross_entropy(const Trial& trial, const Operand& logits, const Operand& loss,
-                         const Operand& dlogits) {
+[[maybe_unused]] void check_cross_entropy(const Trial& trial, const Operand& logits,
+                                          const Operand& loss, const Operand& dlogits) {
   const std::vector<int> axes = trial.Spec().Axes();
   for (const std::int64_t row : sample_rows(logits, axes)) {
     const Slice slice = row_of(logits.lengths, axes, row);

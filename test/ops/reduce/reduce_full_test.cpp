@@ -62,6 +62,14 @@ TYPED_TEST(ReduceFull, TheEndsOfTheRange) {
   }
 }
 
+TEST(ReduceFullViews, AnOperatorOverNoIntegersGivesTheirOwnLimit) {
+  wk::Context ctx;
+  const GuardedTensor<int> x{ctx, {{2, 0}}};
+  const GuardedTensor<int> y{ctx, {{2}}};
+  wk::reduce_tensor(ctx, x, y, wk::reduce::Max{}, {.axes = {1}});
+  EXPECT_EQ(y.Get(), std::vector(2, INT32_MIN));
+}
+
 TEST(ReduceFullViews, Booleans) {
   wk::Context ctx;
   std::vector<std::uint8_t> flags(3 * 300, 0);

@@ -7,6 +7,13 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
+// The largest unsigned labels mustn't wrap round to a negative `ignore_index`.
+template <class T>
+WAVEKIT_DEVICE long_index_t as_label(T label) {
+  const auto wide = static_cast<long_index_t>(label);
+  return std::is_unsigned_v<T> && wide < 0 ? INT64_MAX : wide;
+}
+
 // 32- or 64-bit integers, chosen at run time so that both share their kernels.
 struct IntegerArray {
   WAVEKIT_DEVICE long_index_t Get(long_index_t i) const {

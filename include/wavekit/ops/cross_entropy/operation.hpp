@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavekit/collective/softmax.hpp"
+#include "wavekit/ops/common/integers.hpp"
 #include "wavekit/ops/common/row_engine/operation.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -34,10 +35,7 @@ struct CrossEntropy {
   };
 
   WAVEKIT_DEVICE Row Begin(const Offsets<4>& offsets) const {
-    const auto label = load_one(labels, offsets[2]);
-    // The largest unsigned labels mustn't wrap round to a negative ignore_index.
-    const bool wraps = std::is_unsigned_v<decltype(label)> && static_cast<long_index_t>(label) < 0;
-    return {wraps ? length : static_cast<long_index_t>(label)};
+    return {as_label(load_one(labels, offsets[2]))};
   }
 
   WAVEKIT_DEVICE static Statistic Empty() { return {SoftmaxState<T>::Empty(), 0, 0}; }

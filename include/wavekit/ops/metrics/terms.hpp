@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "wavekit/ops/common/integers.hpp"
 #include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/metrics/metrics.hpp"
 #include "wavekit/tensor/source.hpp"
@@ -14,7 +15,7 @@ template <Source Logits, Source Labels, class Real>
 struct ClassificationTerm {
   WAVEKIT_DEVICE void operator()(Metrics& sum, long_index_t row) const {
     const Offsets<3> at = rows(row);
-    const auto label = static_cast<long_index_t>(load_one(labels, at[1]));
+    const long_index_t label = as_label(load_one(labels, at[1]));
     if (label == ignore_index) return;
     const auto logit = [&](long_index_t i) {
       return type_convert<double>(load_one(logits, at[0] + i * step));

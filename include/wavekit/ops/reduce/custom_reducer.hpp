@@ -32,7 +32,16 @@ struct CustomReducer {
   using Input = decltype(find_accumulator<Op, Value>())::type;
   using Partial = Input;
 
-  WAVEKIT_DEVICE Input Neutral() const { return op.template GetIdentityValue<Input>(); }
+  WAVEKIT_DEVICE Input Neutral() const {
+    const Input identity = op.template GetIdentityValue<Input>();
+    if constexpr (std::is_integral_v<Input> && std::is_integral_v<Value>) {
+      // As a result, a 64-bit limit would wrap, so it stands for the limit of the data's type.
+      using Wide = NumericLimits<Input>;
+      if (is_empty && identity == Wide::Lowest()) return NumericLimits<Value>::Lowest();
+      if (is_empty && identity == Wide::Max()) return NumericLimits<Value>::Max();
+    }
+    return identity;
+  }
 
   template <int N>
   WAVEKIT_DEVICE Partial Start() const {
@@ -60,6 +69,7 @@ struct CustomReducer {
 
   Op op;
   bool skips_nan;
+  bool is_empty = false;  // so that the identity is the result
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -90,7 +90,8 @@ void reduce_operands_by(Context& ctx, const ReduceOptions& options, const Reduce
     reduce_operands<ReduceTensorOp::MUL, Kernels>(ctx, options, tuning, x, y);
   } else {
     run_reduction<Kernels>(ctx, check_reduction(x, y, nullptr, options.axes), x.source,
-                           CustomReducer<Op, typename S::value_type>{op, skips_nan(options)},
+                           CustomReducer<Op, typename S::value_type>{op, skips_nan(options),
+                                                                     x.layout.ElementCount() == 0},
                            unary::PassThrough{}, y.sink, kNoIndices, options, tuning);
   }
 }
