@@ -30,13 +30,15 @@ template <class Lengths, class Order, index_t... Ds>
 struct LoopNest<Lengths, Order, Sequence<Ds...>> {
   static constexpr index_t kIterations = (1 * ... * Lengths::At(Ds));
 
-  // How many iterations pass before the dimension's index changes.
-  template <index_t D>
-  static constexpr index_t kPeriod =
-      (1 * ... * (Order::Find(Ds) > Order::Find(D) ? Lengths::At(Ds) : 1));
+  WAVEKIT_HOST_DEVICE static constexpr index_t IndexOn(index_t dimension, index_t iteration) {
+    for (index_t faster = Order::Find(dimension) + 1; faster < Order::kSize; ++faster) {
+      iteration /= Lengths::At(Order::At(faster));
+    }
+    return iteration % Lengths::At(dimension);
+  }
 
   template <index_t Iteration>
-  using Index = Sequence<(Iteration / kPeriod<Ds> % Lengths::At(Ds))...>;
+  using Index = Sequence<IndexOn(Ds, Iteration)...>;
 };
 
 }  // namespace detail
