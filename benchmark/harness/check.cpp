@@ -152,21 +152,26 @@ std::vector<double> check_selection(const Trial& trial, const Operand& x, const 
                                     std::int64_t row, bool largest, bool sorted) {
   const std::vector<int> axes = trial.Spec().Axes();
   const std::vector<double> got = trial.Read(indices, row_of(indices.lengths, axes, row));
+  if (got.empty()) return {};
   const auto better = [&](const Entry& a, const Entry& b) { return precedes(a, b, largest); };
 
-  // Keeping the best k of each batch bounds the memory, and the k-th so far screens the next.
+  // Trimming to the best k bounds the memory, and the k-th so far screens what follows.
   std::vector<Entry> best;
   std::int64_t index = 0;
-  trial.Stream(x, row_of(x.lengths, axes, row), [&](const auto& batch) {
-    const bool full = best.size() == got.size();
-    for (const double value : batch) {
-      const Entry entry{value, index++};
-      if (!full || better(entry, best[got.size() - 1])) best.push_back(entry);
-    }
-    if (best.size() < got.size()) return;
+  bool screens = false;
+  const auto trim = [&] {
     std::ranges::nth_element(best, best.begin() + (std::ssize(got) - 1), better);
     best.resize(got.size());
+    screens = true;
+  };
+  trial.Stream(x, row_of(x.lengths, axes, row), [&](const auto& batch) {
+    for (const double value : batch) {
+      const Entry entry{value, index++};
+      if (!screens || better(entry, best[got.size() - 1])) best.push_back(entry);
+    }
+    if (best.size() >= 2 * got.size()) trim();
   });
+  trim();
 
   // An unsorted result is compared as a set: both sides in the order of their indices.
   std::vector<std::pair<double, std::int64_t>> slots;
