@@ -17,3 +17,13 @@ void instantiate(wk::Context& ctx, const View<float>& floats, const View<wk::bha
   wk::topk_backward(ctx, floats, indices, floats);
   wk::softmax_topk_backward(ctx, halves, indices, halves, halves);
 }
+
+// The one kernel in which 64-bit keys come near the limit on registers.
+using WideRows = wk::detail::TopkRows<wk::detail::DirectSource<double>, wk::detail::OwnValues>;
+using WideWinners = wk::detail::TopkWinners<wk::detail::DirectSink<double>,
+                                            wk::detail::IntegerArray, wk::detail::IntegerArray>;
+
+void instantiate(wk::Context& ctx, const WideRows& rows, const WideWinners& winners) {
+  wk::detail::launch_blocks(ctx, wk::detail::BlockTopkKernel{}, {}, rows, winners,
+                            wk::detail::Summary<WideRows::Key, WideRows::State>{});
+}

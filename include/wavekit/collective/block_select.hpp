@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "wavekit/collective/candidate.hpp"
 #include "wavekit/collective/scan.hpp"
@@ -52,13 +53,16 @@ class BlockSelector {
   static constexpr int kBins = 1 << kBinBits;
   static constexpr Key kGreatestKey = ~Key{0};
 
+  // Two of these leave Window no padding, which AMD's compiler would keep in private memory.
+  using Small = std::conditional_t<sizeof(Key) == 4, std::int16_t, std::int32_t>;
+
   struct alignas(16) Window {
     WAVEKIT_DEVICE bool AmongTies() const { return bound.key == ceiling; }
 
     Candidate<Key> bound;  // the worst that counts
     Key ceiling;           // the key of the last one needed is no greater
-    std::int16_t shift;    // a bin is 2^shift keys wide, or as many positions among ties
-    bool fits;
+    Small shift;           // a bin is 2^shift keys wide, or as many positions among ties
+    Small fits;
   };
 
  public:
@@ -115,7 +119,7 @@ class BlockSelector {
       if (get_thread_local_1d_id() < kWaveSize) RaiseBound(need, limit);
       block_sync_lds();
       window_ = shared_.next;
-    } while (!window_.fits);
+    } while (window_.fits == 0);
   }
 
   // Returns how many candidates reach the bound. If that is at most `limit`, they are all in
@@ -163,8 +167,8 @@ class BlockSelector {
  private:
   using Bins = Vector<int, kBins / kWaveSize>;
 
-  WAVEKIT_DEVICE static std::int16_t ShiftFor(Key span) {
-    return static_cast<std::int16_t>(math::max(platform::bit_width(span) - kBinBits, 0));
+  WAVEKIT_DEVICE static Small ShiftFor(Key span) {
+    return static_cast<Small>(math::max(platform::bit_width(span) - kBinBits, 0));
   }
 
   // Lane 0 has the highest.
@@ -186,7 +190,8 @@ class BlockSelector {
   }
 
   // Bins by key count every tie with the bound, which can only delay a fit.
-  // `leads` covers by how much the keys in the window exceed the bound's.
+  // `leads` gets the most by which a key in the window exceeds the bound's, and one less than the
+  // least by which any does.
   template <class Batch>
   WAVEKIT_DEVICE void Count(const Batch& batch, KeyRange& leads) {
     const Candidate<Key> bound = window_.bound;
@@ -203,7 +208,7 @@ class BlockSelector {
     const Key span = window_.ceiling - bound.key;
     batch.ForEach([&](int /*i*/, const Candidate<Key>& candidate) {
       const Key lead = candidate.key - bound.key;
-      leads.least = math::min(leads.least, lead);
+      leads.least = math::min(leads.least, lead - 1);
       if (lead <= span) leads.greatest = math::max(leads.greatest, lead);
       const auto bin = static_cast<int>(math::min(lead >> shift, Key{kBins - 1}));
       if (candidate.key >= bound.key) atomic_add(&shared_.bins[bin], 1);
@@ -231,7 +236,7 @@ class BlockSelector {
       bin += above >= need ? 1 : 0;
     }
     Window next = window_;
-    next.fits = reaching <= limit;
+    next.fits = reaching <= limit ? 1 : 0;
     const Key bin_start = static_cast<Key>(bin) << window_.shift;
     const Key bin_span = (Key{1} << window_.shift) - 1;
     if (window_.AmongTies()) {
@@ -239,9 +244,9 @@ class BlockSelector {
       next.shift = ShiftFor(bin_span);
     } else {
       // Keys seldom fill their bin. Ties shrink it to a single key here.
-      const Key first = math::max(bin_start, math::min(leads.least, leads.greatest));
-      const Key last =
-          bin < kBins - 1 ? math::min(bin_start + bin_span, leads.greatest) : leads.greatest;
+      const Key first = bin > 0 ? math::max(bin_start, leads.least + 1) : 0;
+      Key last = bin < kBins - 1 ? math::min(bin_start + bin_span, leads.greatest) : leads.greatest;
+      if (bin == 0 && leads.least >= bin_span) last = 0;
       if (first != 0) next.bound = {window_.bound.key + first, last_position_};
       next.ceiling = window_.bound.key + math::max(first, last);
       next.shift = ShiftFor(next.AmongTies() ? next.bound.position : next.ceiling - next.bound.key);

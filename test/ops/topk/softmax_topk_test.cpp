@@ -79,7 +79,7 @@ TEST(SoftmaxTopk, MatchesASoftmaxThenATopkInEachRegime) {
     for (int regime = 1; regime <= static_cast<int>(Regime::kRadix); ++regime) {
       const wk::detail::TopkTuning tuning{.regime = static_cast<Regime>(regime), .block_size = 64};
       const int n =
-          tuning.regime == Regime::kTiny ? 29 : (tuning.regime <= Regime::kWave ? 333 : 4501);
+          tuning.regime == Regime::kTiny ? 29 : (tuning.regime == Regime::kLanes ? 333 : 4501);
       const std::vector<int> lengths{n, 0, 3, n - 9, n / 2};
       check_softmax_topk(ctx, {.x = {{10, n}}, .k = 6, .tuning = tuning}, {.scale = 0.07});
       check_softmax_topk(

@@ -51,7 +51,7 @@ TEST(TopkRegime, Tiny) {
 }
 
 TEST(TopkRegime, Wave) {
-  for (const int length : {33, 256, 257, 1024}) {
+  for (const int length : {33, 256, 257, 1024, 2053}) {
     for (const int k : {1, 9, 32}) check_variant(length, k, {Regime::kWave});
   }
 }

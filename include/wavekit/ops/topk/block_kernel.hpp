@@ -16,6 +16,7 @@ struct BlockTopkKernel : BlockTopkPlan {
   template <class Rows>
   struct alignas(16) Shared {
     RowSearch<Rows>::Shared search;
+    BlockScratch<typename Rows::State> summarized;  // by each wave, kept here to spare registers
     BlockScratch<typename Rows::State> states;
     BlockScratch<int> counts;
   };
@@ -43,9 +44,9 @@ struct BlockTopkKernel : BlockTopkPlan {
                            shared_memory<Item>(sizeof(Memory)),
                            shared_memory<Item>(sizeof(Memory) + first_bytes),
                            capacity};
-    RunningState state{rows.scoring};
     Key* own_keys = reinterpret_cast<Key*>(search.List());
-    if (first_bound == FirstBound::kOwnSummary) Summarize(rows, row, summary, own_keys, state);
+    if (first_bound == FirstBound::kOwnSummary)
+      Summarize(rows, row, summary, own_keys, shared.summarized);
     if (first_bound == FirstBound::kSample) Sample(rows, row, summary.levels[0], own_keys);
     // The kernel before this one only reads the input, so only its keys and our output must wait.
     if (first_bound == FirstBound::kStoredSummary) wait_for_previous_kernel();
@@ -79,7 +80,11 @@ struct BlockTopkKernel : BlockTopkPlan {
 
     typename Rows::State normalizer{};
     if constexpr (Rows::Scoring::kNormalizes) {
-      const bool summarized = first_bound == FirstBound::kOwnSummary || summary.states_per_row > 0;
+      const bool own = first_bound == FirstBound::kOwnSummary;
+      const bool summarized = own || summary.states_per_row > 0;
+      RunningState state{rows.scoring};
+      if (own && get_lane_id() == 0)
+        state.Merge(shared.summarized.per_wave[get_warp_local_1d_id()]);
       normalizer = block_normalizer(
           rows, row_id, row, summary, summarized, state,
           [&](long_index_t i) { return list[i].key; }, shared.states);
@@ -95,14 +100,19 @@ struct BlockTopkKernel : BlockTopkPlan {
 
  private:
   template <class Rows>
-  WAVEKIT_DEVICE static void Summarize(const Rows& rows, const TopkRow& row,
-                                       const SummaryShape& summary, typename Rows::Key* keys,
-                                       RunningState<typename Rows::Scoring>& state) {
+  WAVEKIT_DEVICE static void Summarize(
+      const Rows& rows, const TopkRow& row, const SummaryShape& summary, typename Rows::Key* keys,
+      [[maybe_unused]] BlockScratch<typename Rows::State>& summarized) {
+    RunningState state{rows.scoring};
     const auto split = rows.template Split<int>(row);
     WAVEKIT_NO_UNROLL
     for (int first = get_warp_local_1d_id() * kWaveSize * kLaneVectors; first < split.vector_count;
          first += get_block_size() * kLaneVectors) {
       summarize_tile(rows, row, split, first, summary.levels[0].run_bits, keys, state);
+    }
+    if constexpr (Rows::Scoring::kNormalizes) {
+      const auto of_wave = wave_reduce(state.Total(), rows.scoring.softmax);
+      if (get_lane_id() == 0) summarized.per_wave[get_warp_local_1d_id()] = of_wave;
     }
   }
 

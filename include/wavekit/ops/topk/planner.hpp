@@ -62,6 +62,14 @@ class TopkPlanner {
     return fills ? shape_.length * per_element <= budget : shape_.length <= 32;
   }
 
+  // A block is quicker over a long row, but its extra passes for ordered or tied data show until
+  // the row's bytes hide them.
+  constexpr bool SuitsWave() const {
+    if (shape_.length <= device_.wave_size * kManyKeysPerLane) return true;
+    return shape_.Contiguous() && shape_.rows >= 24 * device_.multiprocessors &&
+           shape_.length <= (shape_.element_bytes < 4 ? 5120 : 8192);
+  }
+
   // Merging lanes costs as much as a group, so a lane takes several unless the device would idle.
   constexpr int LaneBits() const {
     const int groups =
@@ -78,6 +86,8 @@ class TopkPlanner {
     switch (regime) {
       case TopkRegime::kLanes:
         return SuitsLanes();
+      case TopkRegime::kWave:
+        return SuitsWave();
       case TopkRegime::kOwnSummary:
         return runs_per_winner >= (shape_.k < 256 ? 3 : 8) && BlocksKeepUp(45, 96 << 10) &&
                RowBytes() <= 2 << 20;
@@ -118,7 +128,7 @@ class TopkPlanner {
   constexpr bool PlanWave(TopkPlan& plan) const {
     const int lanes = device_.wave_size;
     const bool few = kernels_.few_keys && shape_.length <= lanes * kFewKeysPerLane;
-    const bool many = kernels_.many_keys && shape_.length <= lanes * kManyKeysPerLane;
+    const bool many = kernels_.many_keys && shape_.length <= 16 * lanes * kManyKeysPerLane;
     plan.keys_per_lane = few ? kFewKeysPerLane : kManyKeysPerLane;
     // The waves of a block share the sectors of strided rows.
     plan.threads = shape_.Contiguous() ? 128 : 256;

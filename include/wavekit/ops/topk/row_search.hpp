@@ -90,6 +90,7 @@ class RowSearch {
     const auto best_key = [&](const Held& held, int vector) {
       return Vector<Key, 1>{rows_.order.BestKeyOf(rows_.source.Decode(held, AddressOf(vector)))};
     };
+    if (selector_.AmongTies()) likely_fits_ = false;
     selector_.Begin(BoundOn(kWidthBits, 0), split_.vector_count - 1, top_, true);
     Descend(kWidthBits, need, [&](const auto& visit) {
       for_each_batch<Key, 4, 1>(
@@ -182,7 +183,11 @@ class RowSearch {
 
   template <class ForEach>
   WAVEKIT_DEVICE void Descend(int run_bits, int need, const ForEach& for_each) {
-    count_ = selector_.Select(spare_, need, Limit(need), capacity_, likely_fits_, for_each);
+    // A list that grew much would cost the next step more than narrowing it does here.
+    const int most =
+        run_bits_ == kRowBits ? capacity_ : math::min(count_ + count_ / 3 + 8, capacity_);
+    count_ = selector_.Select(spare_, need, Limit(need), math::max(most, Limit(need)), likely_fits_,
+                              for_each);
     bound_ = Item::Worst();
     if (count_ >= need) TakeBound(run_bits);
     SwapLists();

@@ -1,7 +1,8 @@
-// Short rows and small k: a wave for each row, which it holds in registers.
+// Short rows and small k: a wave for each row, which it holds in registers a segment at a time.
 #pragma once
 
 #include "wavekit/collective/wave_select.hpp"
+#include "wavekit/ops/topk/plan.hpp"
 #include "wavekit/ops/topk/winners.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -18,7 +19,7 @@ struct WaveTopkKernel {
   template <class Rows, class Winners>
   WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows,
                                  const Winners& winners) const {
-    using Key = Rows::Key;
+    constexpr int kSegment = PerLane * kWaveSize;
     const int lane = get_lane_id();
     const int wave = get_uniform_wave_id();
     const long_index_t row_id =
@@ -28,9 +29,47 @@ struct WaveTopkKernel {
     const int length = static_cast<int>(row.length);
     const int wanted = static_cast<int>(row.wanted);
 
-    StaticBuffer<AddressSpaceEnum::Vgpr, Vector<typename Rows::Reader::stored_type, 1>, PerLane>
-        held;
-    const long_index_t first = row.address + lane * rows.step;
+    std::uint16_t* list = shared_memory<std::uint16_t>() + wave * kSegment;
+    RunningState state{rows.scoring};
+    auto best = Candidate<typename Rows::Key>::Worst();
+    WAVEKIT_NO_UNROLL
+    for (int first = 0; first < length; first += kSegment) {
+      const int count = math::min(length - first, kSegment);
+      auto found = SelectSegment(
+          rows, {row.address + first * rows.step, count, math::min(wanted, count)}, list, state);
+      if (first > 0) {
+        found.position += first;
+        found = wave_merge_best(best, lane < math::min(wanted, count) ? found : found.Worst());
+      }
+      best = found;
+      if constexpr (PerLane < kManyKeysPerLane) break;
+    }
+    if constexpr (Rows::Scoring::kNormalizes) {
+      if (!rows.NormalizesOverRow()) {
+        state.Merge(
+            StateOf(rows, best.key, [&](const auto& add) { add(best.key, lane < wanted); }));
+      }
+    }
+
+    if (lane >= rows.k) return;
+    const Offsets<3> start = winners.starts(row_id);
+    if (lane < wanted) {
+      winners.Write(rows, row, start, lane, best.key, best.position, state.Total());
+    } else {
+      winners.WriteUnused(rows, start, lane);
+    }
+  }
+
+ private:
+  // The best of as much of a row as the registers hold, which is also added to `state`.
+  template <class Rows>
+  WAVEKIT_DEVICE static Candidate<typename Rows::Key> SelectSegment(
+      const Rows& rows, const TopkRow& segment, std::uint16_t* list,
+      [[maybe_unused]] RunningState<typename Rows::Scoring>& state) {
+    using Key = Rows::Key;
+    const int length = static_cast<int>(segment.length);
+    Registers<Vector<typename Rows::Reader::stored_type, 1>, PerLane> held;
+    const long_index_t first = segment.address + get_lane_id() * rows.step;
     const auto fetch = [&](auto step) {
       ForEachPresent(length, [&](int i, bool present) {
         if (present) held(i) = rows.source.template Fetch<1>(first + i * kWaveSize * step);
@@ -42,31 +81,26 @@ struct WaveTopkKernel {
       fetch(rows.step);
     }
 
-    StaticBuffer<AddressSpaceEnum::Vgpr, Key, PerLane> keys;
+    Registers<Key, PerLane> keys;
     ForEachPresent(length, [&](int i, bool present) {
       typename Rows::Value value{};
       if (present) value = rows.source.Decode(held[i], first + i * kWaveSize * rows.step)[0];
       const Key key = rows.order.KeyOf(value);
       keys(i) = present ? key : 0;
     });
-    const auto key_at = [&](int position) { return rows.KeyAt(row, position); };
-    std::uint16_t* list = shared_memory<std::uint16_t>() + wave * kWaveSize * PerLane;
-    auto best = Candidate<Key>::Worst();
-    if (wanted > 0) best = wave_select<typename Rows::Order>(keys, length, wanted, key_at, list);
-
-    typename Rows::State state{};
-    if constexpr (Rows::Scoring::kNormalizes)
-      state = Normalizer(rows, keys, length, wanted, best.key);
-    if (lane >= rows.k) return;
-    const Offsets<3> start = winners.starts(row_id);
-    if (lane < wanted) {
-      winners.Write(rows, row, start, lane, best.key, best.position, state);
-    } else {
-      winners.WriteUnused(rows, start, lane);
+    const auto key_at = [&](int position) { return rows.KeyAt(segment, position); };
+    const auto best = wave_select<typename Rows::Order>(
+        keys, length, static_cast<int>(segment.wanted), key_at, list);
+    if constexpr (Rows::Scoring::kNormalizes) {
+      if (rows.NormalizesOverRow()) {
+        state.Merge(StateOf(rows, best.key, [&](const auto& add) {
+          ForEachPresent(length, [&](int i, bool present) { add(keys[i], present); });
+        }));
+      }
     }
+    return best;
   }
 
- private:
   // Quarters of the registers that lie past the row are skipped by the whole wave.
   template <class Visit>
   WAVEKIT_DEVICE static void ForEachPresent(int length, const Visit& visit) {
@@ -80,22 +114,17 @@ struct WaveTopkKernel {
     }
   }
 
-  // The first winner is the maximum, so only a sum is left to find.
-  template <class Rows, class Keys>
-  WAVEKIT_DEVICE static Rows::State Normalizer(const Rows& rows, const Keys& keys, int length,
-                                               int wanted, Rows::Key winner) {
+  // Lane 0's winner is the maximum, so only a sum is left to find: over what `for_each` adds.
+  template <class Rows, class ForEach>
+  WAVEKIT_DEVICE static Rows::State StateOf(const Rows& rows, Rows::Key winner,
+                                            const ForEach& for_each) {
     const auto& softmax = rows.scoring.softmax;
     auto state = Rows::State::Empty();
     const Vector<typename Rows::Value, 1> greatest{rows.order.ValueOf(wave_shuffle(winner, 0))};
     state.max = softmax.MaxKey(state.max, greatest);
-    const auto add = [&](Rows::Key key, bool counts) {
+    for_each([&](Rows::Key key, bool counts) {
       if (counts) state.sum += softmax.Weight(rows.order.ValueOf(key), state.max);
-    };
-    if (rows.NormalizesOverRow()) {
-      ForEachPresent(length, [&](int i, bool present) { add(keys[i], present); });
-    } else {
-      add(winner, get_lane_id() < wanted);
-    }
+    });
     state.sum = wave_reduce(state.sum, Plus{});
     return state;
   }
