@@ -105,8 +105,8 @@ class BlockSelector {
   }
 
   WAVEKIT_DEVICE const Candidate<Key>& Bound() const { return window_.bound; }
-  // Whether the last candidate needed is known to have the bound's key.
-  WAVEKIT_DEVICE bool AmongTies() const { return window_.AmongTies(); }
+  // Whether there were so many ties with the bound that it leaves some out.
+  WAVEKIT_DEVICE bool CutsTies() const { return window_.bound.position < last_position_; }
 
   // Raises the bound until at most `limit` candidates reach it, and still the best `need` do.
   template <class ForEach>

@@ -90,7 +90,7 @@ class RowSearch {
     const auto best_key = [&](const Held& held, int vector) {
       return Vector<Key, 1>{rows_.order.BestKeyOf(rows_.source.Decode(held, AddressOf(vector)))};
     };
-    if (selector_.AmongTies()) likely_fits_ = false;
+    if (selector_.CutsTies()) likely_fits_ = false;
     selector_.Begin(BoundOn(kWidthBits, 0), split_.vector_count - 1, top_, true);
     Descend(kWidthBits, need, [&](const auto& visit) {
       for_each_batch<Key, 4, 1>(
@@ -110,7 +110,7 @@ class RowSearch {
     Item bound = BoundOn(0, split_.head);
     likely_fits_ = bound.Beats(Item::Worst()) ? likely_fits_ : length_ <= capacity_;
     // Among ties, most of each listed vector reaches the bound.
-    if (run_bits_ != kRowBits && selector_.AmongTies() && singles.count > capacity_)
+    if (run_bits_ != kRowBits && selector_.CutsTies() && singles.count > capacity_)
       likely_fits_ = false;
     do {
       selector_.Begin(bound, length_ - 1, top_, run_bits_ != kRowBits);
