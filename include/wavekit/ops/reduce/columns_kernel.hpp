@@ -91,7 +91,7 @@ struct ReduceColumnsKernel {
     Lines lines;
     WAVEKIT_UNROLL
     for (int line = 0; line < kColumnBatch; ++line) {
-      if (S::kIsTransformed && line >= count) break;
+      if (S::kIsTransformed && line >= count) continue;
       lines(line) = source.Decode(batch[line], address + line * plan.step);
     }
     return lines;
