@@ -35,8 +35,8 @@ TEST(Topk, CompilesOnlyTheKernelsThatStaticLengthsReach) {
 
 TEST(Topk, KeepsTheBitsOfEveryEightBitFloat) {
   wk::Context ctx;
-  std::vector<wk::bf8_t> codes;
-  for (int bits = 0; bits < 256; ++bits) codes.push_back(wk::bf8_t::FromBits(bits));
+  std::vector<wk::bf8_t> codes(256);
+  for (int bits = 0; bits < 256; ++bits) codes[bits] = wk::bf8_t::FromBits(bits);
   const GuardedTensor<wk::bf8_t> x{ctx, {{8, 32}}, codes};
   const GuardedTensor<wk::bf8_t> values{ctx, {{8, 32}}};
   const GuardedTensor<int> indices{ctx, {{8, 32}}};
