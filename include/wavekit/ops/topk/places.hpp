@@ -6,6 +6,7 @@
 
 #include "wavekit/collective/block_select.hpp"
 #include "wavekit/collective/row_split.hpp"
+#include "wavekit/core/loops.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

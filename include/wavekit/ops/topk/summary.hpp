@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavekit/collective/reduce.hpp"
+#include "wavekit/core/loops.hpp"
 
 #include "wavekit/ops/topk/rows.hpp"
 #include "wavekit/ops/topk/summary_shape.hpp"

@@ -5,6 +5,7 @@
 
 #include "wavekit/collective/pairwise.hpp"
 #include "wavekit/collective/shuffle.hpp"
+#include "wavekit/core/loops.hpp"
 #include "wavekit/ops/common/row_engine/operation.hpp"
 #include "wavekit/ops/common/row_engine/strand.hpp"
 
