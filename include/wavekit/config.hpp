@@ -22,7 +22,6 @@
 #define WAVEKIT_BACKEND_CUDA 1
 #else
 #define WAVEKIT_ABI on_host
-#define WAVEKIT_BACKEND_NONE 1
 #endif
 
 #if defined(WAVEKIT_BACKEND_HIP) || defined(WAVEKIT_BACKEND_CUDA)

@@ -41,8 +41,6 @@ WAVEKIT_DEVICE T wave_shuffle_xor(const T& value, int mask) {
 // goes in scalar registers, and branches on it need no check for divergence.
 WAVEKIT_DEVICE int get_uniform_wave_id() { return wave_shuffle(get_warp_local_1d_id(), 0); }
 
-WAVEKIT_DEVICE bool wave_any(bool predicate) { return wave_ballot(predicate) != 0; }
-
 // How many of the lanes in a mask come before this one.
 WAVEKIT_DEVICE int count_lanes_before(LaneMask mask) {
   return platform::popcount(mask & ((LaneMask{1} << get_lane_id()) - 1));
