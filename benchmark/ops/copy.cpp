@@ -1,4 +1,5 @@
 #include "harness/check.hpp"
+#include "policies.hpp"
 #include "wavekit/cast.hpp"
 #include "wavekit/concat.hpp"
 #include "wavekit/split.hpp"
@@ -9,6 +10,7 @@ namespace {
 
 template <class Run>
 void with_moved_type(const Case& spec, Run run) {
+  read_policy<TunableCopy>(spec);
   with_type<double, float, wk::half_t, wk::bhalf_t, std::uint8_t>(spec.Dtype(), run);
 }
 
@@ -25,7 +27,8 @@ void run_transpose(Trial& trial) {
   with_moved_type(spec, [&]<class T>() {
     const auto x = trial.Input<T>(spec.Lengths());
     const auto y = trial.Output<T>(permuted.lengths);
-    trial.Time([&] { wk::transpose(trial.Context(), trial.View(x), trial.View(y), perm); });
+    trial.Time(
+        [&] { wk::transpose<TunableCopy>(trial.Context(), trial.View(x), trial.View(y), perm); });
     check_copy(trial, y, x, permuted);
   });
 }
@@ -55,9 +58,9 @@ void run_pieces(Trial& trial) {
       views.reserve(pieces.size());
       for (const Tensor<T>& piece : pieces) views.push_back(trial.View(piece));
       if constexpr (Splits) {
-        wk::split(trial.Context(), trial.View(whole), views, axis);
+        wk::split<TunableCopy>(trial.Context(), trial.View(whole), views, axis);
       } else {
-        wk::concat(trial.Context(), views, trial.View(whole), axis);
+        wk::concat<TunableCopy>(trial.Context(), views, trial.View(whole), axis);
       }
     });
     Slice part{.offset = 0, .lengths = {}, .strides = packed_strides(spec.Lengths())};
@@ -78,14 +81,15 @@ void run_cast_from(Trial& trial) {
     const auto y = trial.Output<Y>(lengths);
     const Shape flat{volume(lengths)};
     trial.Time([&] {
-      wk::cast(trial.Context(), wk::make_tensor_view(trial.Data(x), {flat[0]}),
-               wk::make_tensor_view(trial.Data(y), {flat[0]}));
+      wk::cast<TunableCopy>(trial.Context(), wk::make_tensor_view(trial.Data(x), {flat[0]}),
+                            wk::make_tensor_view(trial.Data(y), {flat[0]}));
     });
     check_copy(trial, y, x, {.offset = 0, .lengths = flat, .strides = {1}});
   });
 }
 
 void run_cast(Trial& trial) {
+  read_policy<TunableCopy>(trial.Spec());
   with_type<float, wk::bhalf_t, std::uint8_t>(trial.Spec().Dtype(), [&]<class X>() {
     run_cast_from<X, wk::half_t, wk::bhalf_t, wk::f8_t>(trial);
   });
