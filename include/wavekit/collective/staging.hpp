@@ -2,7 +2,12 @@
 //
 // Element i of the range is `staged[i]`. For vectors to be aligned on both sides, `staged` lies
 // staging_offset() elements past a 16-byte boundary. A range of n elements fits staging_bytes(n).
+//
+// To stage ranges, each thread calls stage_range<StagingStep::kStart> for each, waits for its
+// copies, calls stage_range<StagingStep::kFinish> with the same arguments, and passes a barrier.
 #pragma once
+
+#include <type_traits>
 
 #include "wavekit/collective/row_split.hpp"
 #include "wavekit/collective/vector_batch.hpp"
@@ -24,7 +29,96 @@ WAVEKIT_HOST_DEVICE int staging_offset(const Access& access, long_index_t addres
 }
 
 constexpr long_index_t staging_bytes(long_index_t length, int vector_width, int staged_bytes) {
-  return math::integer_least_multiple((length + vector_width - 1) * staged_bytes, kVectorBytes);
+  const long_index_t room = math::integer_least_multiple(length + vector_width - 1, vector_width);
+  return math::integer_least_multiple(room * staged_bytes, kVectorBytes);
+}
+
+// Elements stay as stored, unless their transform needs to know where they came from.
+template <Source S>
+using staging_t = std::conditional_t<S::kIsDirect, typename S::stored_type, typename S::value_type>;
+
+template <Source S, int N>
+WAVEKIT_DEVICE Vector<typename S::value_type, N> decode_staged([[maybe_unused]] const S& source,
+                                                               Vector<staging_t<S>, N> staged) {
+  if constexpr (S::kIsDirect) {
+    return source.Decode(staged, long_index_t{0});
+  } else {
+    return staged;
+  }
+}
+
+enum class StagingStep : bool { kStart, kFinish };
+
+// Whether StagingStep::kFinish has anything to do.
+template <Source S>
+inline constexpr bool kFinishesStaging = !S::kIsDirect && kDecodesInPlace<S>;
+
+// For the aligned vectors that start from position `first` up to, but not including, `end`.
+template <Source S>
+WAVEKIT_DEVICE void start_vectors(const S& source, long_index_t address, int first, int end,
+                                  staging_t<S>* staged, Workers workers) {
+  constexpr int kWidth = kVectorWidth<S>;
+  constexpr bool kAsStored = S::kIsDirect || !S::kIsTransformed || kDecodesInPlace<S>;
+  const int step = workers.count * kWidth;
+  int at = first + workers.id * kWidth;
+  if (platform::kHasAsyncCopy && kAsStored && source.IsFlat()) {
+    const auto* from = source.Data() + address + at;
+    WAVEKIT_NO_UNROLL
+    for (; at < end; at += step, from += step) platform::start_copy_to_shared(staged + at, from);
+    return;
+  }
+  constexpr int kBatch = 4;
+  WAVEKIT_NO_UNROLL
+  for (; at < end; at += kBatch * step) {
+    int count = 0;
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kBatch; ++i) count += at + i * step < end ? 1 : 0;
+    VectorBatch<S, kWidth, kBatch> batch{source, address + at, step, count};
+    const auto put = [&]<class Elements>(int i, Elements elements) {
+      *reinterpret_cast<Elements*>(staged + at + i * step) = elements;
+    };
+    if constexpr (kAsStored) {
+      static_for<0, kBatch>{}([&](auto i) {
+        if (i < count) put(i, batch.Slot(i));
+      });
+    } else {
+      batch.ForEach(put);
+    }
+  }
+}
+
+// With `overhang`, whole vectors may be read and staged beyond both ends of the range, which spares
+// the wait for single elements.
+template <StagingStep Step, Source S>
+WAVEKIT_DEVICE void stage_range(const S& source, long_index_t address, int length,
+                                staging_t<S>* staged, Workers workers, bool overhang = false) {
+  constexpr int kWidth = kVectorWidth<S>;
+  int first = -staging_offset(source, address);
+  int end = length;
+  const RowSplit<kWidth, int> split{source, address, length};
+  if (!overhang) {
+    first = split.head;
+    end = split.VectorPosition(split.vector_count);
+  }
+  if constexpr (Step == StagingStep::kStart) {
+    start_vectors(source, address, first, end, staged, workers);
+    WAVEKIT_NO_UNROLL
+    for (int edge = workers.id; !overhang && edge < split.edge_count; edge += workers.count) {
+      const int at = split.EdgePosition(edge);
+      if constexpr (S::kIsDirect) {
+        staged[at] = source.Data()[address + at];
+      } else {
+        staged[at] = load_one(source, address + at);
+      }
+    }
+  } else if constexpr (kFinishesStaging<S>) {
+    WAVEKIT_NO_UNROLL
+    for (int at = first + workers.id * kWidth; at < end; at += workers.count * kWidth) {
+      const auto stored = *reinterpret_cast<Vector<typename S::stored_type, kWidth>*>(staged + at);
+      *reinterpret_cast<Vector<staging_t<S>, kWidth>*>(staged + at) =
+          source.Decode(stored, address + at);
+    }
+  }
 }
 
 // Stages the aligned vectors that start from position `first` up to, but not including, `end`.
@@ -96,8 +190,9 @@ WAVEKIT_DEVICE void stage_out(const S& sink, long_index_t address, int length, c
     const auto results = *reinterpret_cast<const Vector<Result, kWidth>*>(staged + at);
     store(sink, address + at, results);
   }
-  if (workers.id < split.edge_count) {
-    const int at = split.EdgePosition(workers.id);
+  WAVEKIT_NO_UNROLL
+  for (int edge = workers.id; edge < split.edge_count; edge += workers.count) {
+    const int at = split.EdgePosition(edge);
     store_one(sink, address + at, staged[at]);
   }
 }

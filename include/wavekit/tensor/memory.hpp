@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "wavekit/core/fast_divisor.hpp"
 #include "wavekit/numeric/vector_type.hpp"
+#include "wavekit/tensor/row_major.hpp"
 #include "wavekit/tensor/tensor_view.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -23,6 +23,9 @@ class DirectMemory {
   WAVEKIT_HOST_DEVICE explicit DirectMemory(T* data) : data_(data) {}
 
   WAVEKIT_HOST_DEVICE T* Data() const { return data_; }
+
+  // Whether addresses are offsets from Data().
+  WAVEKIT_HOST_DEVICE static constexpr bool IsFlat() { return true; }
 
   // N elements can be moved at once where Origin() + address is a multiple of N.
   WAVEKIT_HOST_DEVICE std::uint32_t Origin() const {
@@ -51,55 +54,11 @@ class DirectMemory {
   T* data_;
 };
 
-// Between row-major positions and indices.
-template <int Rank>
-class RowMajor {
- public:
-  using Index = Array<long_index_t, Rank>;
-
-  explicit RowMajor(const Layout& layout) {
-    for (int axis = 0; axis < Rank; ++axis) {
-      lengths_[axis] = FastDivisor{layout.lengths[axis] > 0 ? layout.lengths[axis] : 1};
-    }
-  }
-
-  WAVEKIT_DEVICE const FastDivisor& Length(int axis) const { return lengths_[axis]; }
-
-  WAVEKIT_DEVICE Index IndexAt(long_index_t position) const {
-    Index index{};
-    WAVEKIT_UNROLL
-    for (int axis = Rank - 1; axis > 0; --axis) {
-      const long_index_t outer = lengths_[axis].Divide(position);
-      index[axis] = position - outer * lengths_[axis].Divisor();
-      position = outer;
-    }
-    if constexpr (Rank > 0) index[0] = position;
-    return index;
-  }
-
-  WAVEKIT_DEVICE Index IndexAt(const Index& index) const { return index; }
-
-  // Whether `count` positions from this index on differ only on the last axis.
-  WAVEKIT_DEVICE bool InOneRow([[maybe_unused]] const Index& index, int count) const {
-    if constexpr (Rank > 0) {
-      return index[Rank - 1] + count <= lengths_[Rank - 1].Divisor();
-    } else {
-      return count == 1;
-    }
-  }
-
-  WAVEKIT_DEVICE void Advance(Index& index) const {
-    bool carry = true;
-    WAVEKIT_UNROLL
-    for (int axis = Rank - 1; axis >= 0; --axis) {
-      index[axis] += carry ? 1 : 0;
-      carry = index[axis] == lengths_[axis].Divisor();
-      if (carry) index[axis] = 0;
-    }
-  }
-
- private:
-  Array<FastDivisor, Rank> lengths_{};
+template <class T>
+struct SpacedVectors {
+  T* first = nullptr;
+  long_index_t step = 0;
+  bool exist = false;
 };
 
 // Whether a descriptor, or one of its maps, is plain strides apart from any padding.
@@ -134,6 +93,8 @@ class IndexedMemory {
     if constexpr (kIsStridedLayout<Desc>) packed_ = desc.IsPacked();
   }
 
+  WAVEKIT_HOST_DEVICE T* Data() const { return memory_.Data(); }
+  WAVEKIT_HOST_DEVICE bool IsFlat() const { return kIsStridedLayout<Desc> && packed_; }
   WAVEKIT_HOST_DEVICE const RowMajor<kRank>& Order() const { return order_; }
   WAVEKIT_HOST_DEVICE std::uint32_t Origin() const { return packed_ ? memory_.Origin() : 0; }
 
@@ -151,15 +112,32 @@ class IndexedMemory {
     return nullptr;
   }
 
+  // Where `count` evenly spaced vectors are, if they are aligned and evenly spaced in memory too.
+  template <int N, bool InRow>
+  WAVEKIT_DEVICE SpacedVectors<T> Find(long_index_t address, long_index_t step,
+                                       [[maybe_unused]] int count) const {
+    if (IsFlat()) return {Data() + address, step, true};
+    if constexpr (kIsStridedLayout<Desc> && kRank > 0) {
+      const auto line = order_.template LineAt<N, InRow>(address, step, count);
+      const long_index_t offset = desc_.CalculateOffset(line.first);
+      const long_index_t stride = desc_.CalculateOffset(line.step);
+      const bool aligned = (((memory_.Origin() + offset) | stride) & (N - 1)) == 0;
+      if (line.exists && aligned && (N == 1 || desc_.strides[kRank - 1] == 1)) {
+        return {Data() + offset, stride, true};
+      }
+    }
+    return {};
+  }
+
   template <int N>
   WAVEKIT_DEVICE Vector<element_type, N> Read(long_index_t address) const {
-    if (kIsStridedLayout<Desc> && packed_) return memory_.template Read<N>(address);
+    if (IsFlat()) return memory_.template Read<N>(address);
     return Gather<N>(address);
   }
 
   template <int N>
   WAVEKIT_DEVICE void Write(long_index_t address, const Vector<element_type, N>& values) const {
-    if (kIsStridedLayout<Desc> && packed_) {
+    if (IsFlat()) {
       memory_.Write(address, values);
     } else {
       Scatter(address, values);

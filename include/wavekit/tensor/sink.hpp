@@ -15,9 +15,9 @@ struct PlainSink : Memory {
   static constexpr bool kIsTransformed = false;
 
   // `saturate` is type_convert's, for the callers that have one.
-  template <class Result, int N, class... Saturate>
+  template <class Result, int N, class Where, class... Saturate>
   WAVEKIT_DEVICE Vector<stored_type, N> Encode(const Vector<Result, N>& results,
-                                               long_index_t /*address*/,
+                                               const Where& /*address*/,
                                                [[maybe_unused]] Saturate... saturate) const {
     if constexpr (std::is_same_v<Result, stored_type>) {
       return results;
@@ -32,9 +32,9 @@ struct TransformedSink : Inner {
   using stored_type = Inner::stored_type;
   static constexpr bool kIsTransformed = true;
 
-  template <class Result, int N, class... Saturate>
+  template <class Result, int N, class Where, class... Saturate>
   WAVEKIT_DEVICE Vector<stored_type, N> Encode(const Vector<Result, N>& results,
-                                               long_index_t address, Saturate... saturate) const {
+                                               const Where& address, Saturate... saturate) const {
     using Y =
         transform_result_t<Functor, compute_type_t<Result>, Rank, compute_type_t<stored_type>>;
     return Inner::Encode(apply_transform<Y>(functor, *this, results, address), address,

@@ -60,6 +60,12 @@ struct TransformedSource : Inner {
   Functor functor;
 };
 
+// Whether a vector as fetched can wait in the place of its values, so that a kernel can start all
+// its loads before it decodes any.
+template <Source S>
+inline constexpr bool kDecodesInPlace =
+    S::kIsTransformed && sizeof(typename S::stored_type) <= sizeof(typename S::value_type);
+
 template <int N, Source S>
 WAVEKIT_DEVICE Vector<typename S::value_type, N> load(const S& source, long_index_t address) {
   return source.Decode(source.template Fetch<N>(address), address);
