@@ -42,6 +42,20 @@ class Case(NamedTuple):
     def integers(self, key: str) -> list[int]:
         return [int(value) for value in self.text(key).split(":") if value]
 
+    def flag(self, key: str) -> bool:
+        """A flag is on unless the case turns it off."""
+        return self.text(key) != "0"
+
+    @property
+    def k(self) -> int:
+        return int(self.text("k", "0"))
+
+    @property
+    def piece_sizes(self) -> list[int]:
+        if parts := self.integers("parts"):
+            return [self.lengths[self.axes[0]] // parts[0]] * parts[0]
+        return self.integers("sizes")
+
     @property
     def axes(self) -> list[int]:
         axes = self.integers("axes") or self.integers("axis") or [-1]

@@ -55,17 +55,15 @@ def make_tensor(case: Case, lengths: list[int], device: str) -> torch.Tensor:
     return storage[offset:].view(lengths).copy_(data)
 
 
-def piece_sizes(case: Case) -> list[int]:
-    if parts := case.integers("parts"):
-        return [case.lengths[case.axes[0]] // parts[0]] * parts[0]
-    return case.integers("sizes")
+def output_dtype(case: Case) -> torch.dtype:
+    return DTYPES[case.text("to", case.dtype)]
 
 
 def make_inputs(case: Case, device: str) -> list[torch.Tensor]:
     lengths, axis = case.lengths, case.axes[0]
     before, after = lengths[:axis], lengths[axis + 1 :]
     if case.op == "concat":
-        return [make_tensor(case, [*before, size, *after], device) for size in piece_sizes(case)]
+        return [make_tensor(case, [*before, size, *after], device) for size in case.piece_sizes]
     inputs = [make_tensor(case, lengths, device)]
     if case.op == "softmax_backward":
         inputs.append(make_tensor(case, lengths, device))

@@ -4,15 +4,12 @@ import torch
 import wavekit_torch as wk
 
 from cases import Case
-from peers.inputs import DTYPES, piece_sizes
+from peers.inputs import output_dtype
 from peers.with_torch import Operation, time_operation
 
 
 def operation(case: Case) -> Operation:
-    axes, k, name = case.axes, int(case.text("k", "0")), case.text("fn").lower()
-    axis = axes[0]
-    largest, in_order = (case.text(flag) != "0" for flag in ("largest", "sorted"))
-    perm, sizes, to = case.integers("perm"), piece_sizes(case), DTYPES[case.text("to", case.dtype)]
+    axes, axis, name = case.axes, case.axes[0], case.text("fn").lower()
     backward = torch.ops.wavekit.softmax_backward
     operations: dict[str, Operation] = {
         "softmax": lambda x: [wk.softmax(x, axes)],
@@ -21,12 +18,12 @@ def operation(case: Case) -> Operation:
         "cross_entropy": lambda x, labels: wk.cross_entropy_and_gradient(x, labels, axis),
         "reduce": lambda x: [wk.reduce(x, name, axes)],
         "arg_reduce": lambda x: wk.arg_reduce(x, name, axes),
-        "topk": lambda x: wk.topk(x, k, axis, largest, in_order),
-        "softmax_topk": lambda x: wk.softmax_topk(x, k, axis),
-        "transpose": lambda x: [wk.transpose(x, perm)],
-        "split": lambda x: wk.split(x, sizes, axis),
+        "topk": lambda x: wk.topk(x, case.k, axis, case.flag("largest"), case.flag("sorted")),
+        "softmax_topk": lambda x: wk.softmax_topk(x, case.k, axis),
+        "transpose": lambda x: [wk.transpose(x, case.integers("perm"))],
+        "split": lambda x: wk.split(x, case.piece_sizes, axis),
         "concat": lambda *pieces: [wk.concat(pieces, axis)],
-        "cast": lambda x: [wk.cast(x, to)],
+        "cast": lambda x: [wk.cast(x, output_dtype(case))],
     }
     return operations[case.op]
 

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import torch
 
 from cases import Case
-from peers.inputs import DTYPES, count_sets, make_inputs, piece_sizes
+from peers.inputs import count_sets, make_inputs, output_dtype
 
 # PyTorch makes the inputs, so JAX must leave it some memory.
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
@@ -35,10 +35,10 @@ def loss_and_gradient(x: jax.Array, labels: jax.Array, axis: int) -> list[jax.Ar
 
 
 def operation(case: Case) -> Operation:
-    axes, axis, k, name = tuple(case.axes), case.axes[0], int(case.text("k", "0")), case.text("fn")
+    axes, axis, k, name = tuple(case.axes), case.axes[0], case.k, case.text("fn")
     if case.op == "arg_reduce" and len(axes) > 1:
         raise NotImplementedError("arg_reduce over several axes")
-    to = str(DTYPES[case.text("to", case.dtype)]).removeprefix("torch.")
+    to = str(output_dtype(case)).removeprefix("torch.")
     reductions: dict[str, Callable[[jax.Array], jax.Array]] = {
         "ADD": lambda x: x.sum(axes),
         "AVG": lambda x: x.mean(axes),
@@ -55,10 +55,10 @@ def operation(case: Case) -> Operation:
         "cross_entropy": lambda x, labels: loss_and_gradient(x, labels, axis),
         "reduce": lambda x: [reductions[name](x)],
         "arg_reduce": lambda x: [x.argmax(axis) if name == "MAX" else x.argmin(axis)],
-        "topk": lambda x: top_k(x, k, axis, case.text("largest") != "0"),
+        "topk": lambda x: top_k(x, k, axis, case.flag("largest")),
         "softmax_topk": lambda x: top_k(jax.nn.softmax(x, axis), k, axis, True),
         "transpose": lambda x: [x.transpose(case.integers("perm"))],
-        "split": lambda x: jnp.split(x, list(accumulate(piece_sizes(case)))[:-1], axis),
+        "split": lambda x: jnp.split(x, list(accumulate(case.piece_sizes))[:-1], axis),
         "concat": lambda *pieces: [jnp.concatenate(pieces, axis)],
         "cast": lambda x: [x.astype(to)],
     }

@@ -7,7 +7,7 @@ from itertools import pairwise
 import torch
 
 from cases import Case
-from peers.inputs import DTYPES, count_sets, make_inputs, piece_sizes
+from peers.inputs import count_sets, make_inputs, output_dtype
 
 Operation = Callable[..., Sequence[torch.Tensor]]
 
@@ -35,9 +35,9 @@ def operation(case: Case) -> Operation:
         return reduction(case)
     if len(case.axes) > 1:
         raise NotImplementedError(f"{case.op} over several axes")
-    axis, k, name = case.axes[0], int(case.text("k", "0")), case.text("fn")
-    largest, in_order = (case.text(flag) != "0" for flag in ("largest", "sorted"))
-    perm, sizes, to = case.integers("perm"), piece_sizes(case), DTYPES[case.text("to", case.dtype)]
+    axis, k, name = case.axes[0], case.k, case.text("fn")
+    largest, in_order = case.flag("largest"), case.flag("sorted")
+    perm, sizes, to = case.integers("perm"), case.piece_sizes, output_dtype(case)
     operations: dict[str, Operation] = {
         "softmax": lambda x: [torch.softmax(x, axis)],
         "log_softmax": lambda x: [torch.log_softmax(x, axis)],
