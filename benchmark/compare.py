@@ -10,7 +10,17 @@ from pathlib import Path
 
 from cases import HERE, Case, Row, read_table
 
-PEERS = ("torch", "compile", "cudnn", "jax", "cupy", "cub", "raft", "flashinfer")
+# By their columns in a table of times.
+PEERS = {
+    "torch": "PyTorch",
+    "compile": "torch.compile",
+    "cudnn": "cuDNN",
+    "jax": "JAX",
+    "cupy": "CuPy",
+    "cub": "CUB",
+    "raft": "RAFT",
+    "flashinfer": "FlashInfer",
+}
 RESULT_COLUMNS = ("variant", "device", "time", "floor", "GBps", "error")
 STORED_PEERS = HERE / "h100_peers.csv"
 STORED_DEVICE = "H100 80GB HBM3"

@@ -1,13 +1,15 @@
-"""Tests of the scripts that read case lists, make sweeps and compare results."""
+"""Tests of the scripts that read case lists, make sweeps, and compare and publish results."""
 
 import contextlib
 import io
 import math
 import tempfile
 import unittest
+from dataclasses import replace
 from pathlib import Path
 
 import compare
+import publish
 import sweep
 from cases import ELEMENT_BYTES, HERE, Case, Row, read_table
 
@@ -87,3 +89,20 @@ class CompareTest(unittest.TestCase):
             with contextlib.redirect_stdout(io.StringIO()) as printed:
                 self.assertEqual(compare.report(results, [], None), status)
             self.assertIn(error, printed.getvalue())
+
+
+class PublishTest(unittest.TestCase):
+    def test_the_manual_has_the_stored_results(self) -> None:
+        page = publish.PAGE.read_text(encoding="utf-8")
+        message = "run benchmark/publish.py"
+        self.assertEqual(page, publish.with_tables(page, publish.read_scores()), message)
+
+    def test_a_loss_is_listed_and_the_text_around_it_stays(self) -> None:
+        ratios = {"share": 0.5, "x best": 0.8, "x eager": 2}
+        scores = [replace(each, time=10, ratios=ratios) for each in publish.read_scores()]
+        headings = publish.tables(scores)
+        old = "".join(f"{heading}\n\nBefore.\n\n| old |\n\nAfter.\n" for heading in headings)
+        page = publish.with_tables(old, scores)
+        self.assertEqual([page.count(word) for word in ("Before", "| old", "After")], [3, 0, 3])
+        self.assertIn("| `cast` | 3 | 50% | 0.80 | 2.0 |", page)
+        self.assertIn("| softmax bf16 131072x512, axis=1 | 10.0 | 8.0, JAX |", page)
