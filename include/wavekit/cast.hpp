@@ -37,4 +37,12 @@ void cast_backward(Context& ctx, const Dy& dy, Dx&& dx, const CopyBackwardOption
       detail::copy_tuning<Policy>());
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> cast(Context&, detail::Anything, detail::Anything,
+                                const CastOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> cast_backward(Context&, detail::Anything, detail::Anything,
+                                         const CopyBackwardOptions& = {});
+
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -36,4 +36,11 @@ void concat_backward(Context& ctx, const Dy& dy, std::initializer_list<Dx> dxs, 
                       dxs, options);
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> concat(Context&, detail::Anything, detail::Anything, AnyInteger);
+template <int Call = 0>
+detail::NeedsTensors<Call> concat_backward(Context&, detail::Anything, detail::Anything, AnyInteger,
+                                           const CopyBackwardOptions& = {});
+
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -23,4 +23,13 @@ void cross_entropy(Context& ctx, const Logits& logits, const Labels& labels, Los
                                      labels, loss, dlogits);
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> cross_entropy(Context&, detail::Anything, detail::Anything,
+                                         detail::Anything, const CrossEntropyOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> cross_entropy(Context&, detail::Anything, detail::Anything,
+                                         detail::Anything, detail::Anything,
+                                         const CrossEntropyOptions& = {});
+
 }  // namespace wavekit::inline WAVEKIT_ABI

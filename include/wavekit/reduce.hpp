@@ -1,8 +1,6 @@
 // Reductions over any axes of a tensor, and their gradients. docs/reduce.md has the rules.
 #pragma once
 
-#include <type_traits>
-
 #include "wavekit/ops/reduce/backward.hpp"
 #include "wavekit/ops/reduce/forward.hpp"
 
@@ -41,8 +39,6 @@ template <class Policy = ReducePolicy, Tensor X, Tensor Y, class Op>
 void reduce_tensor(Context& ctx, const X& x, Y&& y, const Op& op,
                    const ReduceOptions& options = {}) {
   using namespace detail;
-  static_assert(std::is_class_v<Op> && std::is_trivially_copyable_v<Op>,
-                "A reduction operator is a trivially copyable struct, like reduce::Add.");
   const auto input = make_input(kReduceTensor, "x", x);
   reduce_operands_by<kernels_for<Policy, const X, Y>()>(
       ctx, options, ReduceTuning::Of<Policy>(), input, make_output(kReduceTensor, "y", y), op);
@@ -60,5 +56,33 @@ void reduce_tensor_backward(Context& ctx, const X& x, const Y& y, const Dy& dy, 
   reduce_backward_operands<Op>(ctx, options, ReduceTuning::Of<Policy>(), input, output,
                                output_gradient, make_output(kReduceBackward, "dx", dx));
 }
+
+namespace detail {
+
+template <auto Call>
+struct NeedsReduction {
+  static_assert(kMisused<Call>,
+                "Name the reduction, as in reduce_tensor<ReduceTensorOp::ADD>(ctx, x, y).");
+};
+
+}  // namespace detail
+
+// For a readable error when the reduction is missing, or an argument is no tensor.
+template <int Call = 0>
+detail::NeedsReduction<Call> reduce_tensor(Context&, detail::Anything, detail::Anything,
+                                           const ReduceOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> reduce_tensor(Context&, detail::Anything, detail::Anything,
+                                         detail::Anything, const ReduceOptions& = {});
+template <ReduceTensorOp Call>
+detail::NeedsTensors<Call> reduce_tensor(Context&, detail::Anything, detail::Anything,
+                                         const ReduceOptions& = {});
+template <ReduceTensorOp Call>
+detail::NeedsTensors<Call> reduce_tensor(Context&, detail::Anything, detail::Anything,
+                                         detail::Anything, const ReduceOptions& = {});
+template <ReduceTensorOp Call>
+detail::NeedsTensors<Call> reduce_tensor_backward(Context&, detail::Anything, detail::Anything,
+                                                  detail::Anything, detail::Anything,
+                                                  const ReduceBackwardOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI

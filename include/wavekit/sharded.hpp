@@ -5,8 +5,6 @@
 // The communicators are in sharded/nccl.hpp and sharded/mpi.hpp.
 #pragma once
 
-#include <type_traits>
-
 #include "wavekit/sharded/cross_entropy.hpp"
 #include "wavekit/sharded/reduce.hpp"
 #include "wavekit/sharded/softmax.hpp"
@@ -83,8 +81,6 @@ template <class Policy = ReducePolicy, Tensor X, Tensor Y, class Op>
 void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offset, Y&& y,
                    const Op& op, const ReduceOptions& options = {}) {
   using namespace detail;
-  static_assert(std::is_class_v<Op> && std::is_trivially_copyable_v<Op>,
-                "A reduction operator is a trivially copyable struct, like reduce::Add.");
   const auto input = make_input(kReduceTensor, "x", x);
   sharding::run_reduce_by<kernels_for<Policy, const X, Y>()>(
       ctx, comm, options, ReduceTuning::Of<Policy>(), input, offset,

@@ -32,4 +32,19 @@ void log_softmax_backward(Context& ctx, const Y& y, const Dy& dy, Dx&& dx,
   detail::softmax_gradient<Policy>(ctx, detail::SoftmaxKind::kLog, y, dy, dx, options);
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> softmax(Context&, detail::Anything, detail::Anything,
+                                   const SoftmaxOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> log_softmax(Context&, detail::Anything, detail::Anything,
+                                       const SoftmaxOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> softmax_backward(Context&, detail::Anything, detail::Anything,
+                                            detail::Anything, const SoftmaxBackwardOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> log_softmax_backward(Context&, detail::Anything, detail::Anything,
+                                                detail::Anything,
+                                                const SoftmaxBackwardOptions& = {});
+
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -111,4 +111,13 @@ void softmax_topk_backward(Context& ctx, const X& x, const Indices& indices, con
       incoming.source, detail::as_integers(places.source), output.sink, scale, options.accumulate);
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> softmax_topk(Context&, detail::Anything, detail::Anything,
+                                        detail::Anything, const SoftmaxTopkOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> softmax_topk_backward(Context&, detail::Anything, detail::Anything,
+                                                 detail::Anything, detail::Anything,
+                                                 const SoftmaxTopkBackwardOptions& = {});
+
 }  // namespace wavekit::inline WAVEKIT_ABI

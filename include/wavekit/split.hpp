@@ -36,4 +36,11 @@ void split_backward(Context& ctx, std::initializer_list<Dy> dys, Dx&& dx, AnyInt
                         dys, dx, options);
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> split(Context&, detail::Anything, detail::Anything, AnyInteger);
+template <int Call = 0>
+detail::NeedsTensors<Call> split_backward(Context&, detail::Anything, detail::Anything, AnyInteger,
+                                          const CopyBackwardOptions& = {});
+
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -90,4 +90,15 @@ void topk_backward(Context& ctx, const DValues& dvalues, const Indices& indices,
                             output, options.accumulate);
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> topk(Context&, detail::Anything, detail::Anything, detail::Anything,
+                                const TopkOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> topk(Context&, detail::Anything, detail::Anything, detail::Anything,
+                                detail::Anything, const TopkOptions& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> topk_backward(Context&, detail::Anything, detail::Anything,
+                                         detail::Anything, const TopkBackwardOptions& = {});
+
 }  // namespace wavekit::inline WAVEKIT_ABI

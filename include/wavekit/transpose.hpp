@@ -32,4 +32,12 @@ void transpose_backward(Context& ctx, const Dy& dy, Dx&& dx, const Axes& perm = 
                         detail::copy_tuning<Policy>());
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> transpose(Context&, detail::Anything, detail::Anything,
+                                     const Axes& = {});
+template <int Call = 0>
+detail::NeedsTensors<Call> transpose_backward(Context&, detail::Anything, detail::Anything,
+                                              const Axes& = {}, const CopyBackwardOptions& = {});
+
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <type_traits>
 #include <vector>
 
@@ -25,26 +26,26 @@ class DeviceTensor {
 
   template <int Count>
   DeviceTensor(const Context& ctx, const detail::Extent (&lengths)[Count])
-      : DeviceTensor(make_tensor_view(static_cast<T*>(nullptr), lengths).GetDescriptor(), ctx) {
-    static_assert(Count == Rank, "A DeviceTensor takes one length for each axis.");
-  }
+      : DeviceTensor(PackedLayout(lengths), ctx) {}
 
   T* Data() { return static_cast<T*>(memory_.Get()); }
   const T* Data() const { return static_cast<const T*>(memory_.Get()); }
   auto View() { return make_tensor_view(Data(), layout_); }
   auto View() const { return make_tensor_view(Data(), layout_); }
-  long_index_t Length(int axis) const { return layout_.lengths[axis]; }
+  long_index_t Length(int axis) const { return View().Length(axis); }
   std::size_t Size() const { return static_cast<std::size_t>(layout_.ElementCount()); }
 
   // The range is contiguous, such as a std::vector or a std::span, and has Size() elements.
-  template <class Range>
+  template <class Range = std::initializer_list<T>>
   void CopyFrom(const Range& host) {
-    Copy<T>(Data(), std::data(host), std::size(host));
+    const auto* from = ElementsOf<const T*>(host);
+    Copy<T>(Data(), from, std::size(host));
   }
 
   template <class Range>
   void CopyTo(Range&& host) const {
-    Copy<T>(std::data(host), Data(), std::size(host));
+    auto* to = ElementsOf<T*>(host);
+    Copy<T>(to, Data(), std::size(host));
   }
 
   std::vector<T> ToVector() const {
@@ -60,6 +61,22 @@ class DeviceTensor {
   }
 
  private:
+  template <int Count>
+  static StridedLayout<Rank> PackedLayout(const detail::Extent (&lengths)[Count]) {
+    static_assert(Count == Rank, "A DeviceTensor takes one length for each axis.");
+    return make_tensor_view(static_cast<T*>(nullptr), lengths).GetDescriptor();
+  }
+
+  // The deduced return type makes this the first error.
+  template <class Pointer, class Range>
+  static auto* ElementsOf(Range& host) {
+    static_assert(
+        requires(Pointer elements) { elements = std::data(host); },
+        "A DeviceTensor copies from and to a contiguous range of its own element type, "
+        "such as a std::vector or a std::span.");
+    return std::data(host);
+  }
+
   DeviceTensor(const StridedLayout<Rank>& layout, const Context& ctx)
       : layout_(layout), stream_(ctx.Stream()), device_(ctx.DeviceOrdinal()) {
     long_index_t bytes = sizeof(T);

@@ -36,6 +36,9 @@ template <class Kernel, std::size_t... Positions, class... Args>
 struct KernelCall<Kernel, std::index_sequence<Positions...>, Args...>
     : Argument<Positions, Args>... {
   WAVEKIT_DEVICE void operator()() const {
+    static_assert(
+        requires(const Kernel& callee, const Args&... args) { callee(args...); },
+        "A kernel needs a const WAVEKIT_DEVICE operator() that takes the launch's arguments.");
     kernel(static_cast<const Argument<Positions, Args>&>(*this).value...);
   }
 

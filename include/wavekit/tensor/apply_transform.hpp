@@ -11,10 +11,15 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
+// Whether `functor(y, inputs...)` can set y. One that takes y by value, or returns its result
+// instead, would compile and have no effect.
 // Not std::is_invocable, which under HIP doesn't see a call operator that is for the device only.
 template <class Functor, class Y, class... Inputs>
 WAVEKIT_HOST_DEVICE constexpr bool takes() {
-  return requires(const Functor& functor, Y& y, const Inputs&... inputs) { functor(y, inputs...); };
+  constexpr bool kAcceptsY = requires(const Functor& f, Y& y, const Inputs&... xs) { f(y, xs...); };
+  constexpr bool kCopiesY = requires(const Functor& f, const Inputs&... xs) { f({}, xs...); };
+  constexpr bool kReturnsY = requires(const Functor& f, const Inputs&... xs) { Y(f(Y{}, xs...)); };
+  return kAcceptsY && !kCopiesY && !kReturnsY;
 }
 
 template <class Functor, class Y, class X>

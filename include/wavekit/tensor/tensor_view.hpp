@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "wavekit/core/misuse.hpp"
 #include "wavekit/core/scalar_option.hpp"
 #include "wavekit/descriptor/tensor_descriptor.hpp"
 #include "wavekit/numeric/element.hpp"
@@ -56,11 +57,21 @@ int copy_extents(const Range& from, Array<long_index_t, kMaxRank>& to) {
   return count;
 }
 
+template <auto Call>
+struct NeedsPointerAndLengths {
+  static_assert(kMisused<Call>,
+                "make_tensor_view takes a pointer to device memory, then {lengths} in braces, a "
+                "range of lengths or a descriptor.");
+};
+
 }  // namespace detail
 
 // Desc is a StridedLayout or a tensor descriptor.
 template <class T, class Desc>
 class TensorView {
+  static_assert(!std::is_void_v<T>,
+                "A view needs a pointer to its elements' type: cast it, or use an AnyTensorView.");
+
  public:
   using element_type = T;
   using descriptor_type = Desc;
@@ -85,7 +96,9 @@ class TensorView {
     }
   }
 
+  // Negative axes count from the end.
   WAVEKIT_HOST_DEVICE constexpr long_index_t Length(int axis) const {
+    if (axis < 0) axis += Rank();
     if constexpr (detail::kIsStridedLayout<Desc>) {
       return desc_.lengths[axis];
     } else {
@@ -95,8 +108,9 @@ class TensorView {
 
   // The element at an index, for a kernel. The index must be valid.
   template <std::convertible_to<long_index_t>... Indices>
-    requires(kRank == kDynamicRank || sizeof...(Indices) == kRank)
   WAVEKIT_HOST_DEVICE constexpr T& operator()(Indices... indices) const {
+    static_assert(kRank == kDynamicRank || sizeof...(Indices) == kRank,
+                  "The index needs one value for each dimension.");
     using Index = Array<long_index_t, sizeof...(Indices)>;
     return data_[desc_.CalculateOffset(Index{static_cast<long_index_t>(indices)...})];
   }
@@ -182,5 +196,10 @@ auto make_tensor_view(const Span& span) {
   }
   return make_tensor_view(span.data_handle(), layout);
 }
+
+// For a readable error when the arguments are none of those.
+template <int Call = 0>
+detail::NeedsPointerAndLengths<Call> make_tensor_view(detail::Anything, detail::Anything = 0,
+                                                      detail::Anything = 0);
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -57,4 +57,10 @@ auto transform_output(T&& tensor, const Functor& functor) {
                                                                                  functor};
 }
 
+// For a readable error when an argument is no tensor.
+template <int Call = 0>
+detail::NeedsTensors<Call> transform_input(detail::Anything, detail::Anything);
+template <int Call = 0>
+detail::NeedsTensors<Call> transform_output(detail::Anything, detail::Anything);
+
 }  // namespace wavekit::inline WAVEKIT_ABI

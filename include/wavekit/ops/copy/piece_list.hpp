@@ -75,6 +75,10 @@ struct PieceList {
 // Names them name[0], name[1] and so on. `make(name, tensor)` gives a tensor's operand.
 template <class Pieces, class Make>
 auto make_piece_list(const char* operation, const char* name, Pieces& pieces, Make make) {
+  static_assert(
+      requires { requires Tensor<decltype(*std::begin(pieces))>; } ||
+          requires { std::begin(pieces)->ToOperand(operation, name); },
+      "The pieces are tensors, in braces or in a range such as a std::vector.");
   const auto operand_of = [&](const char* piece_name, auto& piece) {
     if constexpr (Tensor<decltype(piece)>) {
       return make(piece_name, piece);

@@ -15,6 +15,9 @@ inline constexpr bool kCombines = takes<Op, T, T>();
 // The widest type of the data's kind that an operator takes, except that floats stay floats.
 template <class Op, class Value>
 constexpr auto find_accumulator() {
+  static_assert(std::is_class_v<Op> && std::is_trivially_copyable_v<Op>,
+                "A reduction operator is a trivially copyable struct, like reduce::Add. A "
+                "ReduceTensorOp goes in angle brackets: reduce_tensor<ReduceTensorOp::ADD>(...).");
   using Compute = compute_type_t<Value>;
   if constexpr (std::is_integral_v<Value> && kCombines<Op, widest_integer_t<Value>>) {
     return std::type_identity<widest_integer_t<Value>>{};
@@ -33,6 +36,9 @@ struct CustomReducer {
   using Partial = Input;
 
   WAVEKIT_DEVICE Input Neutral() const {
+    static_assert(
+        requires { op.template GetIdentityValue<Input>(); },
+        "A reduction operator needs a static template <class T> T GetIdentityValue().");
     const Input identity = op.template GetIdentityValue<Input>();
     if constexpr (std::is_integral_v<Input> && std::is_integral_v<Value>) {
       // As a result, a 64-bit limit would wrap, so it stands for the limit of the data's type.

@@ -65,6 +65,8 @@ template <ReduceTensorOp Op, ReduceKernels Kernels = ReduceKernels::kAll, Source
           Sink... I>
 void reduce_operands(Context& ctx, const ReduceOptions& options, const ReduceTuning& tuning,
                      const Input<S>& x, const Output<Y>& y, const Output<I>&... indices) {
+  static_assert(Element<typename S::value_type>,
+                "reduce_tensor takes floating-point or integer elements.");
   const TensorInfo* const index_info[] = {&indices..., nullptr};
   const ReduceProblem problem = check_reduction(x, y, index_info[0], options.axes);
   const auto run = [&](const auto& index_sink) {
