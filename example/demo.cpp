@@ -54,13 +54,7 @@ bool show(wk::Context& ctx, const char* name, std::size_t bytes, Operation opera
   for (std::size_t row = 0; row < kRows; ++row) right = right && is_right(row);
   std::printf("  %-10s %s", name, right ? "correct" : "WRONG  ");
   if (kOnGpu) {
-    constexpr int kCalls = 50;
-    wk::Event start;
-    wk::Event end;
-    start.Record(ctx);
-    for (int call = 0; call < kCalls; ++call) operation();
-    end.Record(ctx);
-    const double microseconds = 1e3 * end.MillisecondsSince(start) / kCalls;
+    const double microseconds = 1e3 * wk::profile(ctx, {.measure_iters = 50}, operation);
     std::printf(" %8.1f us %6.0f GB/s", microseconds, bytes / microseconds / 1e3);
   }
   std::printf("\n");
@@ -131,11 +125,7 @@ bool run() {
 
 }  // namespace
 
-int main() {
-  try {
-    return run() ? 0 : 1;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-  }
+int main() try { return run() ? 0 : 1; } catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
