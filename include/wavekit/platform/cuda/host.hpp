@@ -23,6 +23,15 @@ inline int architecture_in_use() {
   return 10 * attributes.ptxVersion;
 }
 
+// Asking would spoil a capture, and takes CUDA 12.8, in the driver too.
+inline int device_of([[maybe_unused]] StreamHandle stream) {
+#if CUDART_VERSION >= 12080
+  int device = 0;
+  if (!is_capturing(stream) && succeeded(cudaStreamGetDevice(stream, &device))) return device;
+#endif
+  return current_device();
+}
+
 inline DeviceProperties query_device(int ordinal) {
   cudaDeviceProp native{};
   check(cudaGetDeviceProperties(&native, ordinal), "querying GPU ", ordinal);
@@ -41,6 +50,18 @@ inline DeviceProperties query_device(int ordinal) {
   }
   return device;
 }
+
+inline void* allocate_on(StreamHandle stream, std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMallocAsync(&memory, bytes, stream), "allocating ", bytes, " bytes");
+  return memory;
+}
+
+inline void deallocate_on(StreamHandle stream, void* memory) noexcept {
+  succeeded(cudaFreeAsync(memory, stream));
+}
+
+inline void destroy_graph(GraphHandle graph) noexcept { succeeded(cudaGraphExecDestroy(graph)); }
 
 // The assembler warns of a kernel that asks for more threads than a multiprocessor holds.
 #if defined(__CUDA_ARCH__) && \

@@ -56,16 +56,6 @@ inline void* allocate(std::size_t bytes) {
 
 inline void deallocate(void* memory) noexcept { succeeded(WAVEKIT_GPU(Free)(memory)); }
 
-inline void* allocate_on(StreamHandle stream, std::size_t bytes) {
-  void* memory = nullptr;
-  check(WAVEKIT_GPU(MallocAsync)(&memory, bytes, stream), "allocating ", bytes, " bytes");
-  return memory;
-}
-
-inline void deallocate_on(StreamHandle stream, void* memory) noexcept {
-  succeeded(WAVEKIT_GPU(FreeAsync)(memory, stream));
-}
-
 inline void copy_bytes(StreamHandle stream, void* to, const void* from, std::size_t bytes) {
   check(WAVEKIT_GPU(MemcpyAsync)(to, from, bytes, WAVEKIT_GPU(MemcpyDefault), stream), "a copy");
 }
@@ -138,10 +128,6 @@ inline GraphHandle end_capture(StreamHandle stream) {
 
 inline void launch_graph(GraphHandle graph, StreamHandle stream) {
   check(WAVEKIT_GPU(GraphLaunch)(graph, stream), "launching a graph");
-}
-
-inline void destroy_graph(GraphHandle graph) noexcept {
-  succeeded(WAVEKIT_GPU(GraphExecDestroy)(graph));
 }
 
 class OutsideCapture {

@@ -8,13 +8,38 @@ inline constexpr const char* kBackendName = "HIP";
 
 namespace platform {
 
+inline int device_of(StreamHandle stream) {
+  const int device = hipGetStreamDeviceId(stream);
+  return device >= 0 ? device : current_device();
+}
+
 inline DeviceProperties query_device(int ordinal) {
   hipDeviceProp_t native{};
   check(hipGetDeviceProperties(&native, ordinal), "querying GPU ", ordinal);
   DeviceProperties device = common_properties(native);
   device.shared_bytes_per_block = static_cast<int>(native.sharedMemPerBlock);
-  device.shared_bytes_per_multiprocessor = device.shared_bytes_per_block;
+  // With 32 lanes, what HIP counts as a multiprocessor is a pair of compute units.
+  device.shared_bytes_per_multiprocessor =
+      device.shared_bytes_per_block * (device.wave_size == 32 ? 2 : 1);
   return device;
+}
+
+// HIP's stream-ordered allocator is in beta, and some releases fail or lose data with it.
+inline void* allocate_on(StreamHandle /*stream*/, std::size_t bytes) { return allocate(bytes); }
+
+// hipFree waits for every stream of the device.
+inline void deallocate_on(StreamHandle /*stream*/, void* memory) noexcept {
+  const OutsideCapture outside_capture;
+  deallocate(memory);
+}
+
+inline void destroy_graph(GraphHandle graph) noexcept {
+  // Only from ROCm 6.2 on does the runtime keep a graph until its launches have ended.
+  if constexpr (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR < 602) {
+    const OutsideCapture outside_capture;
+    succeeded(hipDeviceSynchronize());
+  }
+  succeeded(hipGraphExecDestroy(graph));
 }
 
 // kMinBlocks is left out: HIP's second bound counts waves, and a cap on registers risks spills.
