@@ -8,8 +8,10 @@
 
 namespace wavekit::inline WAVEKIT_ABI {
 
-// HIP runs gfx9 with 64 lanes and everything later with 32. The host pass never uses the value.
-#if defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX9__)
+// HIP reports 64 lanes up to gfx9, and 32 after it. The host pass never uses the value.
+#if defined(__SPIRV__)
+#error "WaveKit must know the wave size when it is compiled: name GPUs, as --offload-arch=gfx942."
+#elif defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX8__) && !defined(__GFX9__)
 inline constexpr int kWaveSize = 32;
 #else
 inline constexpr int kWaveSize = 64;
@@ -23,8 +25,10 @@ WAVEKIT_DEVICE void wave_sync() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
+// Under -mwavefrontsize64 the hardware runs two of our 32-lane waves as one.
 WAVEKIT_DEVICE LaneMask wave_ballot(bool predicate) {
-  return static_cast<LaneMask>(__ballot(predicate));
+  const int first_lane = get_thread_local_1d_id() & (warpSize - 1) & -kWaveSize;
+  return static_cast<LaneMask>(__ballot(predicate) >> first_lane);
 }
 
 namespace platform {
