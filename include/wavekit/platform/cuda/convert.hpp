@@ -10,6 +10,12 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 #if defined(__CUDA_ARCH__)
 
+// The assembler of CUDA 12.0 allows the 8-bit instructions only from sm_90 on.
+#if __CUDA_ARCH__ >= 900 || \
+    (__CUDA_ARCH__ == 890 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201)
+#define WAVEKIT_CONVERTS_FP8
+#endif
+
 template <>
 struct NativeFloat<Encoding::kHalf> {
   WAVEKIT_HOST_DEVICE static float Decode(std::uint16_t bits) {
@@ -61,7 +67,7 @@ struct NativeFloat<Encoding::kE5M2> {
     asm("prmt.b32 %0, %1, 0, 0x1404;" : "=r"(halves) : "r"(bits));
     return NativeFloat<Encoding::kHalf>::DecodePair(halves);
   }
-#if __CUDA_ARCH__ >= 890
+#if defined(WAVEKIT_CONVERTS_FP8)
   WAVEKIT_HOST_DEVICE static std::uint32_t EncodePair(float low, float high) {
     std::uint16_t bits;
     asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(bits) : "f"(high), "f"(low));
@@ -70,7 +76,7 @@ struct NativeFloat<Encoding::kE5M2> {
 #endif
 };
 
-#if __CUDA_ARCH__ >= 890
+#if defined(WAVEKIT_CONVERTS_FP8)
 template <>
 struct NativeFloat<Encoding::kE4M3> {
   WAVEKIT_HOST_DEVICE static FloatPair DecodePair(std::uint32_t bits) {
@@ -105,6 +111,7 @@ struct NativeInteger<std::uint32_t> {
   }
 };
 
+#undef WAVEKIT_CONVERTS_FP8
 #endif
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail
