@@ -27,6 +27,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*(?:"(wavekit/)?([^"]+)"|<wavekit/)')
 VENDOR_CODE = re.compile(
     r"__(CUDA|NVCC|HIP|GFX|gfx|builtin_amdgcn|shfl|syncthreads|global__|device__|shared__)"
     r"|\b(asm|threadIdx|blockIdx|(cuda|hip)[A-Z]\w*)\b"
+    r"|WAVEKIT_(BACKEND_|DEVICE_PASS|EMULATE\b)"
 )
 
 

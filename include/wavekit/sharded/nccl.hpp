@@ -4,15 +4,8 @@
 
 #include <cstddef>
 
+#include "wavekit/platform/gpu/nccl.hpp"
 #include "wavekit/sharded/communicator.hpp"
-
-#if defined(WAVEKIT_BACKEND_HIP)
-#include <rccl/rccl.h>
-#elif defined(WAVEKIT_BACKEND_CUDA)
-#include <nccl.h>
-#else
-#error "NCCL needs the CUDA back end, and RCCL the HIP one. On the emulator, use sharded/mpi.hpp."
-#endif
 
 namespace wavekit::inline WAVEKIT_ABI::sharded {
 
