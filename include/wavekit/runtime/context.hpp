@@ -21,7 +21,7 @@ struct DeviceLimits {
 };
 
 struct ContextOptions {
-  AnyInteger device = -1;          // the stream's device; by default the current one
+  AnyInteger device = -1;          // by default the stream's; for the default stream, the current
   Allocator* allocator = nullptr;  // must outlive the context
   DeviceLimits limits = {};
 };
@@ -33,8 +33,7 @@ class Context {
 
   explicit Context(StreamHandle stream, const ContextOptions& options = {})
       : stream_(stream),
-        ordinal_(options.device < 0 ? platform::current_device()
-                                    : static_cast<int>(options.device)),
+        ordinal_(FindDevice(stream, options.device)),
         whole_device_(Query(ordinal_)),
         device_(Limit(whole_device_, options.limits)),
         scratch_(ordinal_, options.allocator),
@@ -123,6 +122,19 @@ class Context {
     bool clustered;
     bool early_start;
   };
+
+  static int FindDevice(StreamHandle stream, std::int64_t given) {
+    const auto find = [&] {
+      return stream != nullptr ? platform::device_of(stream) : platform::current_device();
+    };
+    if (given < 0) return find();
+    const detail::OnDevice on_device{static_cast<int>(math::min(given, INT32_MAX))};
+    const int device = find();
+    if (device != given) {
+      detail::fail("Context", "device = ", given, ", but the stream is on device ", device);
+    }
+    return device;
+  }
 
   static DeviceProperties Query(int ordinal) {
     const detail::OnDevice on_device{ordinal};

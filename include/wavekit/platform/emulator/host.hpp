@@ -19,10 +19,31 @@ namespace emulator {
 
 using Graph = std::vector<std::function<void()>>;
 
+inline int& current_device() {
+  thread_local int device = 0;
+  return device;
+}
+
 struct Stream {
+  int device = current_device();
   bool capturing = false;
   Graph captured;
 };
+
+struct Event {
+  int device = current_device();
+  std::chrono::steady_clock::time_point time;
+};
+
+inline int device_of(const Stream* stream) {
+  return stream != nullptr ? stream->device : current_device();
+}
+
+inline void require_current(const Stream* stream) {
+  if (device_of(stream) == current_device()) return;
+  detail::fail("emulator", "the stream is on device ", stream->device, ", but device ",
+               current_device(), " is current");
+}
 
 inline void submit(Stream* stream, std::function<void()> work) {
   if (stream != nullptr && stream->capturing) {
@@ -35,6 +56,7 @@ inline void submit(Stream* stream, std::function<void()> work) {
 // Checks the launch again because a Context's view of the device can be out of date.
 inline void launch_grid(Stream* stream, const platform::Launch& launch,
                         std::function<void()> thread) {
+  require_current(stream);
   const DeviceProperties device = device_properties();
   if (std::cmp_greater(launch.cluster, device.max_cluster_size) ||
       std::cmp_greater(launch.shared_bytes, device.shared_bytes_per_block)) {
@@ -54,11 +76,17 @@ namespace platform {
 
 inline constexpr bool kHasBackend = true;
 inline constexpr std::align_val_t kAllocationAlignment{256};
-using EventHandle = std::chrono::steady_clock::time_point*;
+using EventHandle = emulator::Event*;
 using GraphHandle = emulator::Graph*;
 
-inline int current_device() { return 0; }
-inline bool try_set_device(int device) noexcept { return device == 0; }
+inline int current_device() { return emulator::current_device(); }
+inline int device_of(StreamHandle stream) { return emulator::device_of(stream); }
+
+inline bool try_set_device(int device) noexcept {
+  if (device < 0 || device >= emulator::settings().devices) return false;
+  emulator::current_device() = device;
+  return true;
+}
 
 inline DeviceProperties query_device(int /*device*/) { return emulator::device_properties(); }
 
@@ -88,19 +116,17 @@ inline void synchronize(StreamHandle stream) {
   if (is_capturing(stream)) detail::fail("emulator", "a stream can't be waited for in a capture");
 }
 
-inline EventHandle create_event(bool /*timed*/) {
-  return new std::chrono::steady_clock::time_point;
-}
+inline EventHandle create_event(bool /*timed*/) { return new emulator::Event; }
 inline void destroy_event(EventHandle event) noexcept { delete event; }
 inline void wait_for_event(StreamHandle /*stream*/, EventHandle /*event*/) {}
 
-inline bool try_record_event(EventHandle event, StreamHandle /*stream*/) noexcept {
-  *event = std::chrono::steady_clock::now();
-  return true;
+inline bool try_record_event(EventHandle event, StreamHandle stream) noexcept {
+  event->time = std::chrono::steady_clock::now();
+  return event->device == device_of(stream);
 }
 
 inline float elapsed_milliseconds(EventHandle start, EventHandle stop) {
-  return std::chrono::duration<float, std::milli>(*stop - *start).count();
+  return std::chrono::duration<float, std::milli>(stop->time - start->time).count();
 }
 
 inline void begin_capture(StreamHandle stream) {
@@ -110,10 +136,12 @@ inline void begin_capture(StreamHandle stream) {
 
 inline GraphHandle end_capture(StreamHandle stream) {
   stream->capturing = false;
+  emulator::require_current(stream);
   return new emulator::Graph(std::exchange(stream->captured, {}));
 }
 
 inline void launch_graph(GraphHandle graph, StreamHandle stream) {
+  emulator::require_current(stream);
   for (const auto& work : *graph) emulator::submit(stream, work);
 }
 

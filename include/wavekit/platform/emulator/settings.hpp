@@ -19,6 +19,8 @@ struct Settings {
   std::uint64_t shuffle_seed = environment_number("WAVEKIT_EMULATOR_SEED", 0);
   // With 32 lanes only. A Context reads this when it is made.
   bool clusters = environment_number("WAVEKIT_EMULATOR_CLUSTERS", 1) != 0;
+  // They are all alike and share their memory, but each has its own streams and events.
+  int devices = 1;
 };
 
 // Each host thread has its own.

@@ -19,6 +19,8 @@ using GraphHandle = struct NoGraph*;
 
 int current_device();
 bool try_set_device(int device) noexcept;
+// Of a stream other than the default one. Where the runtime can't say, it is the current device.
+int device_of(StreamHandle stream);
 DeviceProperties query_device(int device);  // which must be current
 
 void* allocate(std::size_t bytes);
