@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -20,7 +21,11 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 template <class Part>
 void append_text(std::string& text, const Part& part) {
-  if constexpr (std::is_arithmetic_v<Part>) {
+  if constexpr (std::is_floating_point_v<Part>) {
+    // std::to_string would print a small number as 0.
+    char digits[32];
+    text.append(digits, std::to_chars(digits, digits + sizeof(digits), part).ptr);
+  } else if constexpr (std::is_arithmetic_v<Part>) {
     text += std::to_string(part);
   } else {
     text += part;
