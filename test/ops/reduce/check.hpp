@@ -129,7 +129,7 @@ template <class X, class Y>
   for (std::size_t i = 0; i < rows.starts.size(); ++i) {
     for (std::size_t j = 0; j < row.size(); ++j)
       row[j] = widen(stored[rows.starts[i] + rows.steps[j]]);
-    const Expected expected = reference_reduction(reduce.op, row, test.skips_nan);
+    const ReducedRow expected = reference_reduction(reduce.op, row, test.skips_nan);
     const bool right_value = is_close(outcome.values[i], expected.value,
                                       allowed_error<X>(reduce.op, row.size()) * expected.scale);
     const std::int64_t index = std::max<std::int64_t>(expected.index, 0);

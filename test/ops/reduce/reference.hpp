@@ -10,7 +10,7 @@
 
 namespace wavekit_test {
 
-struct Expected {
+struct ReducedRow {
   long double value;
   long double scale;        // the result for the elements' magnitudes, to which errors are relative
   std::int64_t index = -1;  // of the selected element, if there is one
@@ -21,11 +21,11 @@ inline bool selects(wavekit::ReduceTensorOp op) {
   return op == MIN || op == MAX || op == AMAX;
 }
 
-inline Expected reference_selection(wavekit::ReduceTensorOp op, const std::vector<long double>& row,
-                                    bool skips_nan) {
+inline ReducedRow reference_selection(wavekit::ReduceTensorOp op,
+                                      const std::vector<long double>& row, bool skips_nan) {
   using enum wavekit::ReduceTensorOp;
   constexpr long double kInfinity = std::numeric_limits<long double>::infinity();
-  Expected best{op == AMAX ? 0 : op == MIN ? kInfinity : -kInfinity, 0};
+  ReducedRow best{op == AMAX ? 0 : op == MIN ? kInfinity : -kInfinity, 0};
   for (std::int64_t i = 0; i < std::ssize(row); ++i) {
     const long double value = op == AMAX ? std::fabs(row[i]) : row[i];
     if (std::isnan(value) && skips_nan) continue;
@@ -36,8 +36,8 @@ inline Expected reference_selection(wavekit::ReduceTensorOp op, const std::vecto
   return best;
 }
 
-inline Expected reference_reduction(wavekit::ReduceTensorOp op, const std::vector<long double>& row,
-                                    bool skips_nan = false) {
+inline ReducedRow reference_reduction(wavekit::ReduceTensorOp op,
+                                      const std::vector<long double>& row, bool skips_nan = false) {
   using enum wavekit::ReduceTensorOp;
   if (selects(op)) return reference_selection(op, row, skips_nan);
   long double sum = 0;
