@@ -1,5 +1,5 @@
 // The named policies, with fields that a case may set at run time, as in `block_size=512`. Each
-// field is listed with the values that tune.py tries.
+// field has one line, from which tune.py also reads the values to try.
 #pragma once
 
 #include <initializer_list>
@@ -16,8 +16,6 @@ namespace bench {
 using Values = std::initializer_list<int>;
 
 struct TunableSoftmax : wavekit::SoftmaxPolicy {
-  static constexpr const char* kName = "SoftmaxPolicy";
-  static constexpr const char* kOps = "softmax log_softmax softmax_backward cross_entropy";
   static constexpr auto kDefaults = wavekit::detail::row_engine::kTuningOf<SoftmaxPolicy>;
 
   static void Fields(auto& tuning, auto field) {
@@ -36,8 +34,6 @@ struct TunableSoftmax : wavekit::SoftmaxPolicy {
 };
 
 struct TunableReduce : wavekit::ReducePolicy {
-  static constexpr const char* kName = "ReducePolicy";
-  static constexpr const char* kOps = "reduce arg_reduce";
   static constexpr auto kDefaults = wavekit::detail::ReduceTuning::Of<ReducePolicy>();
 
   static void Fields(auto& tuning, auto field) {
@@ -53,8 +49,6 @@ struct TunableReduce : wavekit::ReducePolicy {
 };
 
 struct TunableTopk : wavekit::TopkPolicy {
-  static constexpr const char* kName = "TopkPolicy";
-  static constexpr const char* kOps = "topk softmax_topk";
   static constexpr auto kDefaults = wavekit::detail::TopkTuning::Of<TopkPolicy>();
 
   static void Fields(auto& tuning, auto field) {
@@ -68,8 +62,6 @@ struct TunableTopk : wavekit::TopkPolicy {
 };
 
 struct TunableCopy : wavekit::CopyPolicy {
-  static constexpr const char* kName = "CopyPolicy";
-  static constexpr const char* kOps = "transpose split concat cast";
   static constexpr auto kDefaults = wavekit::detail::copy_tuning<CopyPolicy>();
 
   static void Fields(auto& tuning, auto field) {

@@ -1,6 +1,7 @@
 #include "wavekit/reduce.hpp"
 
 #include "harness/check.hpp"
+#include "policies.hpp"
 
 namespace bench {
 namespace {
@@ -11,19 +12,21 @@ template <wk::ReduceTensorOp Op, bool WithIndices = false>
 void run_operator(Trial& trial) {
   const Case& spec = trial.Spec();
   const std::vector<int> axes = spec.Axes();
+  read_policy<TunableReduce>(spec);
   with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
     const auto x = trial.Input<T>(spec.Lengths());
     const auto y = trial.Output<T>(with_length(x.lengths, axes, 1));
     if constexpr (WithIndices) {
       const auto indices = trial.Output<std::int64_t>(y.lengths);
       trial.Time([&] {
-        wk::reduce_tensor<Op>(trial.Context(), trial.View(x), trial.View(y), trial.View(indices),
-                              {.axes = axes});
+        wk::reduce_tensor<Op, TunableReduce>(trial.Context(), trial.View(x), trial.View(y),
+                                             trial.View(indices), {.axes = axes});
       });
       check_arg_reduce(trial, x, y, indices);
     } else {
       trial.Time([&] {
-        wk::reduce_tensor<Op>(trial.Context(), trial.View(x), trial.View(y), {.axes = axes});
+        wk::reduce_tensor<Op, TunableReduce>(trial.Context(), trial.View(x), trial.View(y),
+                                             {.axes = axes});
       });
       check_reduce(trial, x, y);
     }

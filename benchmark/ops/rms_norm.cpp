@@ -10,7 +10,8 @@ namespace {
 
 constexpr float kEpsilon = 1e-5F;
 
-void check_rms_norm(const Trial& trial, const Operand& x, const Operand& weight, const Operand& y) {
+[[maybe_unused]] void check_rms_norm(const Trial& trial, const Operand& x, const Operand& weight,
+                                     const Operand& y) {
   const std::vector<double> gains = trial.Read(weight, row_of(weight.lengths, {0}, 0));
   for (const std::int64_t row : sample_rows(x, {1})) {
     const std::vector<double> xs = trial.Read(x, row_of(x.lengths, {1}, row));

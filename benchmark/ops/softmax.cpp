@@ -4,6 +4,7 @@
 
 #include "harness/check.hpp"
 #include "harness/for_each.hpp"
+#include "policies.hpp"
 #include "wavekit/cross_entropy.hpp"
 
 namespace bench {
@@ -13,21 +14,24 @@ template <bool Log>
 void run_softmax(Trial& trial) {
   const Case& spec = trial.Spec();
   const std::vector<int> axes = spec.Axes();
+  read_policy<TunableSoftmax>(spec);
   with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
     const auto x = trial.Input<T>(spec.Lengths());
     const auto y = trial.Output<T>(spec.Lengths());
     trial.Time([&] {
       if constexpr (Log) {
-        wk::log_softmax(trial.Context(), trial.View(x), trial.View(y), {.axes = axes});
+        wk::log_softmax<TunableSoftmax>(trial.Context(), trial.View(x), trial.View(y),
+                                        {.axes = axes});
       } else {
-        wk::softmax(trial.Context(), trial.View(x), trial.View(y), {.axes = axes});
+        wk::softmax<TunableSoftmax>(trial.Context(), trial.View(x), trial.View(y), {.axes = axes});
       }
     });
     check_softmax(trial, x, y, Log);
   });
 }
 
-void check_backward(const Trial& trial, const Operand& y, const Operand& dy, const Operand& dx) {
+[[maybe_unused]] void check_backward(const Trial& trial, const Operand& y, const Operand& dy,
+                                     const Operand& dx) {
   const std::vector<int> axes = trial.Spec().Axes();
   for (const std::int64_t row : sample_rows(y, axes)) {
     const Slice slice = row_of(y.lengths, axes, row);
@@ -50,13 +54,14 @@ void check_backward(const Trial& trial, const Operand& y, const Operand& dy, con
 void run_backward(Trial& trial) {
   const Case& spec = trial.Spec();
   const std::vector<int> axes = spec.Axes();
+  read_policy<TunableSoftmax>(spec);
   with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
     const auto y = trial.Input<T>(spec.Lengths(), "uniform");
     const auto dy = trial.Input<T>(spec.Lengths(), "normal");
     const auto dx = trial.Output<T>(spec.Lengths());
     trial.Time([&] {
-      wk::softmax_backward(trial.Context(), trial.View(y), trial.View(dy), trial.View(dx),
-                           {.axes = axes});
+      wk::softmax_backward<TunableSoftmax>(trial.Context(), trial.View(y), trial.View(dy),
+                                           trial.View(dx), {.axes = axes});
     });
     check_backward(trial, y, dy, dx);
   });
@@ -70,8 +75,9 @@ struct Labels {
   std::int64_t classes;
 };
 
-void check_cross_entropy(const Trial& trial, const Operand& logits, const Labels& labels,
-                         const Operand& loss, const Operand& dlogits) {
+[[maybe_unused]] void check_cross_entropy(const Trial& trial, const Operand& logits,
+                                          const Labels& labels, const Operand& loss,
+                                          const Operand& dlogits) {
   const std::vector<int> axes = {trial.Spec().Axis()};
   const double tolerance = 67 * compute_roundoff(logits);
   for (const std::int64_t row : sample_rows(logits, axes)) {
@@ -95,6 +101,7 @@ void run_cross_entropy(Trial& trial) {
   const Case& spec = trial.Spec();
   const int axis = spec.Axis();
   const Shape per_row = with_length(spec.Lengths(), {axis}, 1);
+  read_policy<TunableSoftmax>(spec);
   with_type<float, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
     const auto logits = trial.Input<T>(spec.Lengths());
     const auto labels = trial.Input<std::int64_t>(per_row);
@@ -103,8 +110,8 @@ void run_cross_entropy(Trial& trial) {
     const Labels chosen{trial.Data(labels), spec.Lengths()[axis]};
     for_each_index(trial.Context(), volume(per_row), chosen);
     trial.Time([&] {
-      wk::cross_entropy(trial.Context(), trial.View(logits), trial.View(labels), trial.View(loss),
-                        trial.View(dlogits), {.axis = axis});
+      wk::cross_entropy<TunableSoftmax>(trial.Context(), trial.View(logits), trial.View(labels),
+                                        trial.View(loss), trial.View(dlogits), {.axis = axis});
     });
     check_cross_entropy(trial, logits, chosen, loss, dlogits);
   });

@@ -27,8 +27,8 @@ void run_topk(Trial& trial) {
   });
 }
 
-void check_softmax_topk(const Trial& trial, const Operand& x, const Operand& values,
-                        const Operand& indices) {
+[[maybe_unused]] void check_softmax_topk(const Trial& trial, const Operand& x,
+                                         const Operand& values, const Operand& indices) {
   const std::vector<int> axes = trial.Spec().Axes();
   for (const std::int64_t row : sample_rows(x, axes)) {
     const std::vector<double> best = check_selection(trial, x, indices, row, true, true);
