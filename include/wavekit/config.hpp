@@ -25,8 +25,14 @@
 #endif
 
 #if defined(WAVEKIT_BACKEND_HIP) || defined(WAVEKIT_BACKEND_CUDA)
-#define WAVEKIT_HOST_DEVICE __host__ __device__ inline __attribute__((always_inline))
-#define WAVEKIT_DEVICE __device__ inline __attribute__((always_inline))
+// Unoptimised, each inlined call keeps its own stack slots, and a frame on gfx9 ends at 128 KiB.
+#if defined(WAVEKIT_BACKEND_HIP) && !defined(__OPTIMIZE__)
+#define WAVEKIT_INLINE inline
+#else
+#define WAVEKIT_INLINE inline __attribute__((always_inline))
+#endif
+#define WAVEKIT_HOST_DEVICE __host__ __device__ WAVEKIT_INLINE
+#define WAVEKIT_DEVICE __device__ WAVEKIT_INLINE
 // For a rare path that several places call: one copy keeps compile time and code size down.
 #define WAVEKIT_DEVICE_NOINLINE __device__ __attribute__((noinline))
 #else
