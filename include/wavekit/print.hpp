@@ -8,6 +8,7 @@
 
 #include "wavekit/runtime/call_plan.hpp"
 #include "wavekit/tensor/layout.hpp"
+#include "wavekit/tensor/plain_strides.hpp"
 #include "wavekit/vocabulary.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -90,19 +91,13 @@ WAVEKIT_HOST_DEVICE void write_object(Out& out, const StridedLayout<Rank>& layou
 template <class Out, Descriptor Desc>
 WAVEKIT_HOST_DEVICE void write_object(Out& out, const Desc& desc) {
   constexpr int kRank = Desc::GetNumOfDimension();
-  const LongMultiIndex<kRank> lengths = to_multi_index(desc.GetLengths());
-  write_list(out, "lengths", lengths, kRank);
   if constexpr (Desc::IsStrided()) {
+    write_object(out, to_strided_layout(desc));
     const long_index_t first = desc.CalculateOffset(LongMultiIndex<kRank>{});
-    LongMultiIndex<kRank> strides{};
-    for (int axis = 0; axis != kRank; ++axis) {
-      LongMultiIndex<kRank> unit{};
-      unit[axis] = 1;
-      strides[axis] = desc.CalculateOffset(unit) - first;
-    }
-    write_list(out, ", strides", strides, kRank);
     if (first != 0) write_parts(out, ", first offset ", first);
   } else {
+    const LongMultiIndex<kRank> lengths = to_multi_index(desc.GetLengths());
+    write_list(out, "lengths", lengths, kRank);
     write_parts(out, ", offsets ");
     write_nested(out, lengths, 16, [&](const LongMultiIndex<kRank>& index) {
       if (!desc.IsValidIndex(index)) return write_parts(out, "_");

@@ -32,6 +32,9 @@ static_assert(is_known_at_compile_time<const Tuple<Number<1>, Sequence<2>>>::val
 static_assert(!is_known_at_compile_time<Tuple<Number<1>, int>>::value);
 static_assert(bit_cast<std::uint32_t>(1.0F) == 0x3F800000);
 
+static_assert(math::clamp(-4, 0, 9) == 0 && math::clamp(5, 0, 9) == 5 &&
+              is<Number<2>>(math::clamp(I3, I0, I2)));
+
 using Digits = Sequence<5, 7, 9>;
 static_assert(is<Number<3>>(Digits::Size()) && is<Number<7>>(Digits{}[I1]) && Digits::At(2) == 9);
 static_assert(Digits::Front() == 5 && Digits::Back() == 9);

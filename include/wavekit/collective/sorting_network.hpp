@@ -13,9 +13,6 @@
 namespace wavekit::inline WAVEKIT_ABI {
 namespace detail {
 
-template <class T, int N>
-using Registers = StaticBuffer<AddressSpaceEnum::Vgpr, T, N>;
-
 // Field by field, because a choice between two addresses would put both in memory.
 template <class Key>
 WAVEKIT_DEVICE Candidate<Key> either(bool first, const Candidate<Key>& a, const Candidate<Key>& b) {
@@ -115,7 +112,8 @@ template <class T>
 WAVEKIT_DEVICE T wave_sort(T value, int count = kWaveSize) {
   WAVEKIT_UNROLL
   for (int half = 1; half < kWaveSize; half *= 2) {
-    if (half >= 8 && half >= count) break;
+    // The first rounds cost less than the test. And clang may not unroll a loop with a `break`.
+    if (half >= 8 && half >= count) continue;
     value = detail::better_or_worse(value, wave_shuffle_xor(value, 2 * half - 1),
                                     (get_lane_id() & half) == 0);
     value = detail::sort_bitonic(value, half);

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "wavekit/collective/tile.hpp"
+#include "wavekit/tensor/plain_strides.hpp"
 #include "wavekit/tensor/tensor_view.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -15,8 +16,6 @@ namespace detail {
 template <int N, class T, class Desc>
 class ViewRun {
   static constexpr int kRank = rank_of<Desc>();
-  static constexpr bool kIsStrided =
-      kIsStridedLayout<Desc> || requires { requires Desc::IsStrided(); };
   using Index = LongMultiIndex<kRank>;
 
  public:
@@ -47,7 +46,7 @@ class ViewRun {
         reinterpret_cast<std::uintptr_t>(view_.Data()) + OffsetOf(0) * sizeof(T);
     bool simple = !present || address % alignof(Vector<std::remove_const_t<T>, N>) == 0;
     // With plain strides, the two ends tell all, unless the whole row lies between them.
-    constexpr int kStep = kIsStrided && N > 1 ? N - 1 : 1;
+    constexpr int kStep = kHasPlainStrides<Desc> && N > 1 ? N - 1 : 1;
     if (kStep > 1) simple &= first_[kRank - 1] >= 0 || first_[kRank - 1] <= -N;
     WAVEKIT_UNROLL
     for (int lane = kStep; lane < N; lane += kStep) {

@@ -16,6 +16,11 @@ class BasicFastDivisor {
   static constexpr int kBits = 8 * sizeof(Int);
 
  public:
+  struct Division {
+    Int quotient;
+    Int remainder;
+  };
+
   constexpr BasicFastDivisor() = default;
 
   WAVEKIT_HOST_DEVICE constexpr explicit BasicFastDivisor(Int divisor) : divisor_(divisor) {
@@ -30,6 +35,11 @@ class BasicFastDivisor {
   WAVEKIT_HOST_DEVICE constexpr Int Divide(Int dividend) const {
     const Unsigned doubled = static_cast<Unsigned>(dividend) << 1;
     return static_cast<Int>(static_cast<Unsigned>(Wide{doubled} * reciprocal_ >> kBits) >> shift_);
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr Division DivideWithRemainder(Int dividend) const {
+    const Int quotient = Divide(dividend);
+    return {quotient, dividend - quotient * divisor_};
   }
 
  private:

@@ -52,6 +52,12 @@ WAVEKIT_HOST_DEVICE constexpr auto max(X x, Rest... rest) {
   }
 }
 
+// Needs low <= high.
+template <class X, class Low, class High>
+WAVEKIT_HOST_DEVICE constexpr auto clamp(X x, Low low, High high) {
+  return math::min(math::max(x, low), high);
+}
+
 // Needs y > 0. Doesn't overflow, however large x is.
 template <Integer X, Integer Y>
 WAVEKIT_HOST_DEVICE constexpr auto integer_divide_ceil(X x, Y y) {

@@ -35,9 +35,6 @@ concept KnownAtCompileTime = std::remove_cvref_t<T>::IsKnownAtCompileTime();
 template <class T>
 struct is_known_at_compile_time : integral_constant<bool, KnownAtCompileTime<T>> {};
 
-template <class T>
-inline constexpr bool is_known_at_compile_time_v = KnownAtCompileTime<T>;
-
 namespace detail {
 
 template <class T>

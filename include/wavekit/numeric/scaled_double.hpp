@@ -37,7 +37,7 @@ class ScaledDouble {
 
   WAVEKIT_HOST_DEVICE constexpr explicit operator double() const {
     // Only the second of the two steps can round.
-    const std::int64_t exponent = math::min(math::max(exponent_, -2000), 2000);
+    const std::int64_t exponent = math::clamp(exponent_, -2000, 2000);
     return significand_ * PowerOfTwo(exponent / 2) * PowerOfTwo(exponent - (exponent / 2));
   }
 

@@ -26,7 +26,7 @@ WAVEKIT_HOST_DEVICE constexpr Y truncate_saturating(X x) {
                 requires { &NativeInteger<Word>::Truncate; }) {
     if (!__builtin_is_constant_evaluated()) {
       const Word word = NativeInteger<Word>::Truncate(x);
-      return static_cast<Y>(math::min(math::max(word, Word{kLowest}), Word{kMax}));
+      return static_cast<Y>(math::clamp(word, Word{kLowest}, Word{kMax}));
     }
   }
   // If X can't hold kMax it rounds up, to the first value that is out of range.

@@ -57,6 +57,13 @@ WAVEKIT_HOST_DEVICE constexpr StaticBuffer<Space, T, N> make_static_buffer(
   return {};
 }
 
+namespace detail {
+
+template <class T, index_t N>
+using Registers = StaticBuffer<AddressSpaceEnum::Vgpr, T, N>;
+
+}  // namespace detail
+
 // Stores vectors, and is indexed in scalars.
 template <AddressSpaceEnum Space, class S, index_t NumVectors, index_t ScalarPerVector,
           bool InvalidElementUseNumericalZeroValue = true>

@@ -1,8 +1,7 @@
 // The sink of a gradient, which `.accumulate` makes add to what the output holds.
 #pragma once
 
-#include <type_traits>
-
+#include "wavekit/functor/reduce_operator.hpp"
 #include "wavekit/tensor/sink.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -19,19 +18,8 @@ struct AccumulatingSink : Inner {
     const Vector<Sum, N> terms = type_convert<Sum>(results);
     Vector<Sum, N> sums = load_prior<Sum, N>(*this, address);
     WAVEKIT_UNROLL
-    for (int i = 0; i < N; ++i) sums.Set(i, Add(sums[i], terms[i]));
+    for (int i = 0; i < N; ++i) reduce::Add{}(sums(i), terms[i]);
     return Inner::Encode(sums, address);
-  }
-
-  // Integers wrap.
-  template <class T>
-  WAVEKIT_DEVICE static T Add(T a, T b) {
-    if constexpr (std::is_integral_v<T>) {
-      using Unsigned = std::make_unsigned_t<T>;
-      return static_cast<T>(static_cast<Unsigned>(a) + static_cast<Unsigned>(b));
-    } else {
-      return a + b;
-    }
   }
 
   bool accumulate;

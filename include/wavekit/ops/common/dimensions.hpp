@@ -15,6 +15,24 @@ constexpr long_index_t step_order(long_index_t stride) {
   return stride == 0 ? INT64_MAX : magnitude(stride);
 }
 
+// A stable sort, for the few axes of a tensor. Unlike std::stable_sort, it is constexpr.
+template <class T, class Precedes>
+constexpr void insertion_sort(T* items, int count, const Precedes& precedes) {
+  for (int i = 1; i < count; ++i) {
+    const T moving = items[i];
+    int place = i;
+    for (; place > 0 && precedes(moving, items[place - 1]); --place)
+      items[place] = items[place - 1];
+    items[place] = moving;
+  }
+}
+
+// Both ends are included.
+struct OffsetBounds {
+  long_index_t lowest = 0;
+  long_index_t highest = 0;
+};
+
 template <int K>
 struct Dimension {
   long_index_t length = 1;
@@ -49,6 +67,16 @@ class Dimensions {
     return true;
   }
 
+  // Of a tensor's elements, from the one at index 0. No length may be 0.
+  constexpr OffsetBounds Bounds(int tensor) const {
+    OffsetBounds bounds;
+    for (int i = 0; i < rank_; ++i) {
+      const long_index_t reach = (dimensions_[i].length - 1) * dimensions_[i].strides[tensor];
+      (reach < 0 ? bounds.lowest : bounds.highest) += reach;
+    }
+    return bounds;
+  }
+
   // Whether every step of a tensor is a multiple of `multiple` elements.
   constexpr bool StridesDivideBy(int tensor, long_index_t multiple) const {
     for (int i = 0; i < rank_; ++i) {
@@ -75,17 +103,9 @@ class Dimensions {
 
   // Stable, with one tensor's smallest step innermost. Its strides of 0 go outermost.
   constexpr void SortBy(int tensor) {
-    const auto step = [tensor](const Dimension<K>& dimension) {
-      return step_order(dimension.strides[tensor]);
-    };
-    for (int i = 1; i < rank_; ++i) {
-      const Dimension<K> moving = dimensions_[i];
-      int place = i;
-      for (; place > 0 && step(dimensions_[place - 1]) < step(moving); --place) {
-        dimensions_[place] = dimensions_[place - 1];
-      }
-      dimensions_[place] = moving;
-    }
+    insertion_sort(dimensions_.begin(), rank_, [tensor](const auto& a, const auto& b) {
+      return step_order(a.strides[tensor]) > step_order(b.strides[tensor]);
+    });
   }
 
   // Joins neighbours that are one run in every tensor. The row-major order is unchanged.

@@ -28,8 +28,7 @@ class OffsetMap {
     Offsets<K> offsets{};
     WAVEKIT_NO_UNROLL
     for (int i = 0; i < inner_rank_; ++i) {
-      const long_index_t outer = inner_[i].length.Divide(position);
-      const long_index_t index = position - outer * inner_[i].length.Divisor();
+      const auto [outer, index] = inner_[i].length.DivideWithRemainder(position);
       WAVEKIT_UNROLL
       for (int tensor = 0; tensor < K; ++tensor)
         offsets[tensor] += index * inner_[i].strides[tensor];
