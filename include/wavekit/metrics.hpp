@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "wavekit/ops/common/row_layouts.hpp"
 #include "wavekit/ops/common/row_problem.hpp"
 #include "wavekit/ops/cross_entropy/problem.hpp"
 #include "wavekit/ops/metrics/fold.hpp"
@@ -46,9 +47,7 @@ class MetricsAccumulator {
     if (scores.layout.ElementCount() == 0)
       fail(kName, "logits has no classes on axis ", axis.index);
 
-    Layout best = scores.layout;
-    best.lengths[axis.index] = 1;
-    best.Pack();
+    const Layout best = one_per_row(scores.layout, axis);
     const Scratch memory =
         per_row_.Borrow(rows * (sizeof(std::int64_t) + sizeof(Real)), ctx_.Stream());
     auto* classes = memory.At<std::int64_t>();

@@ -6,6 +6,7 @@
 
 #include "wavekit/ops/topk/backward.hpp"
 #include "wavekit/ops/topk/run.hpp"
+#include "wavekit/ops/topk/signed_source.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
@@ -34,23 +35,6 @@ inline double finite_scale(const char* operation, double scale) {
   if (!std::isfinite(scale)) fail(operation, "scale = ", scale, " is not finite");
   return scale;
 }
-
-// The scale's sign decides the order. Its magnitude comes later, where it can't make ties.
-template <Source Inner>
-struct SignedSource : Inner {
-  using Value = Inner::value_type;
-
-  template <int N>
-  WAVEKIT_DEVICE Vector<Value, N> Decode(const Vector<typename Inner::stored_type, N>& stored,
-                                         long_index_t address) const {
-    const Vector<Value, N> values = Inner::Decode(stored, address);
-    if (sign > 0) return values;
-    using Real = compute_type_t<Value>;
-    return type_convert<Value>(type_convert<Real>(values) * Vector<Real, N>::Filled(sign), false);
-  }
-
-  int sign;
-};
 
 template <class X, class Values, class Indices>
 void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indices,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "support/test_context.hpp"
 #include "support/values.hpp"
 #include "wavekit/collective/scan.hpp"
+#include "wavekit/collective/sorting_network.hpp"
 #include "wavekit/runtime/launch.hpp"
 
 namespace wavekit_test {
@@ -73,6 +75,27 @@ struct Extremes {
     out[1] = wk::block_reduce(value, wk::reduce::Min{}, scratch);
   }
 };
+
+// A count that only the device knows ends the sort early, and clang must still unroll it.
+struct SortFirstLanes {
+  WAVEKIT_DEVICE void operator()(std::uint32_t* items, int count) const {
+    std::uint32_t& item = items[wk::get_lane_id()];
+    item = wk::wave_sort(item, count);
+  }
+};
+
+TEST(WaveSort, SortsAnyNumberOfLanes) {
+  wk::Context ctx;
+  const int lanes = ctx.Device().wave_size;
+  for (int count = 1; count <= lanes; ++count) {
+    std::vector<std::uint32_t> expected = random_values<std::uint32_t>(count, count, 1, 99);
+    expected.resize(lanes);
+    const GuardedTensor<std::uint32_t> items{ctx, {{lanes}}, expected};
+    wk::launch(ctx, SortFirstLanes{}, {.block = lanes}, items.Data(), count);
+    std::ranges::sort(expected, std::greater{});
+    EXPECT_EQ(items.Get(), expected) << count << " lanes";
+  }
+}
 
 TEST(BlockCollectives, ExtremesPassOverNanInAnyLane) {
   constexpr int kThreads = 128;

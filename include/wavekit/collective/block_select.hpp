@@ -62,7 +62,7 @@ class BlockSelector {
     Candidate<Key> bound;  // the worst that counts
     Key ceiling;           // the key of the last one needed is no greater
     Small shift;           // a bin is 2^shift keys wide, or as many positions among ties
-    Small fits;
+    Small fits;            // whether few enough candidates reach the bound
   };
 
  public:
@@ -171,27 +171,29 @@ class BlockSelector {
     return static_cast<Small>(math::max(platform::bit_width(span) - kBinBits, 0));
   }
 
-  // Lane 0 has the highest.
+  // This lane's share of the bins. Lane 0 has those of the best candidates.
   WAVEKIT_DEVICE Bins& LaneBins() {
     return reinterpret_cast<Bins*>(shared_.bins)[kWaveSize - 1 - get_lane_id()];
   }
 
+  WAVEKIT_DEVICE static KeyRange UniteLanes(KeyRange range) {
+    return {wave_reduce(range.least, reduce::Min{}), wave_reduce(range.greatest, reduce::Max{})};
+  }
+
+  // The two halves of Unite, between which the block passes a barrier.
   WAVEKIT_DEVICE void Post(const KeyRange& range) {
-    const KeyRange of_wave{wave_reduce(range.least, reduce::Min{}),
-                           wave_reduce(range.greatest, reduce::Max{})};
+    const KeyRange of_wave = UniteLanes(range);
     if (get_lane_id() == 0) shared_.ranges[get_warp_local_1d_id()] = of_wave;
   }
 
   WAVEKIT_DEVICE KeyRange Collect() const {
     const int lane = get_lane_id();
-    const KeyRange of_wave = shared_.ranges[lane * kWaveSize < get_block_size() ? lane : 0];
-    return {wave_reduce(of_wave.least, reduce::Min{}),
-            wave_reduce(of_wave.greatest, reduce::Max{})};
+    return UniteLanes(shared_.ranges[lane * kWaveSize < get_block_size() ? lane : 0]);
   }
 
-  // Bins by key count every tie with the bound, which can only delay a fit.
-  // `leads` gets the most by which a key in the window exceeds the bound's, and one less than the
-  // least by which any does.
+  // Bins the candidates that reach the bound by their lead over it: in key, or among ties in
+  // position. Bins by key count every tie with the bound, which can only delay a fit.
+  // `leads` gets the greatest lead of a key in the window, and one less than the least above 0.
   template <class Batch>
   WAVEKIT_DEVICE void Count(const Batch& batch, KeyRange& leads) {
     const Candidate<Key> bound = window_.bound;

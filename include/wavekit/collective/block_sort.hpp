@@ -80,6 +80,7 @@ WAVEKIT_DEVICE Candidate<Key>* block_sort(Candidate<Key>* list, Candidate<Key>* 
   using detail::kSortShare;
   const int thread = get_thread_local_1d_id();
   const int threads = get_block_size();
+  // Counting takes count * count comparisons, but only one barrier.
   if (count <= 80 || count * count <= 96 * threads) {
     detail::sort_by_counting(list, count, spare);
     block_sync_lds();

@@ -110,6 +110,7 @@ WAVEKIT_DEVICE const Winner<T>* block_topk(const Tile<T, Layout>& tile,
     for_each_present([&](T value, Key key, int position) {
       const Candidate<Key> mine{key, static_cast<std::uint32_t>(position)};
       if (sorted[k - 1].Beats(mine)) return;
+      // A bisection for the first that doesn't beat it.
       const int slot =
           detail::merge_split(k, k, k, [&](int i, int /*j*/) { return !sorted[i].Beats(mine); });
       scratch.winners[slot] = {value, position};

@@ -70,6 +70,7 @@ WAVEKIT_DEVICE Candidate<Key> wave_select(
     bound_rank = k;
   } while (count < k);
 
+  // Many ties with the bound would make a long list, so only the first that are needed stay.
   if (count > (2 * k > kWaveSize ? 2 * kWaveSize : kWaveSize)) {
     const KeyMask above = bound + 1 == 0 ? 0 : reaching(bound + 1);
     count = detail::count_in_wave(above);

@@ -115,6 +115,17 @@ TEST(Topk, TakesAnyAxisStridesAndRowLengthsInEachRegime) {
   }
 }
 
+TEST(Topk, KeepsALargeShareOfStridedRows) {
+  wk::Context ctx;
+  for (const bool sorted : {true, false}) {
+    const auto check = sorted ? check_float : check_bhalf;
+    for (const std::int64_t k : {130, 301}) {
+      check(ctx,
+            {.x = {{301, kPatterns}}, .k = k, .axis = 0, .largest = k == 130, .sorted = sorted});
+    }
+  }
+}
+
 TEST(Topk, IsRightAtEveryLengthUpTo4100) {
   wk::Context ctx;
   for (std::int64_t n = 1; n <= 4100; ++n) {

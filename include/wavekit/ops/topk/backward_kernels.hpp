@@ -37,6 +37,7 @@ struct TopkGradients {
   OffsetMap<3> starts;
 };
 
+// Results go straight to dx, or by way of `staged` in two launches.
 enum class ScatterPhase { kDirect, kStage, kUnstage };
 
 // A thread for each winner.
@@ -48,8 +49,7 @@ struct ScatterGradientKernel {
     const long_index_t id =
         (first_block + get_block_1d_id()) * kMaxThreads + get_thread_local_1d_id();
     if (id >= count) return;
-    const long_index_t row = k.Divide(id);
-    const long_index_t slot = id - row * k.Divisor();
+    const auto [row, slot] = k.DivideWithRemainder(id);
     const Offsets<3> start = gradients.starts(row);
     const long_index_t position = gradients.Position(start, slot, length);
     if (position < 0) return;

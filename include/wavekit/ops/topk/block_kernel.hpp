@@ -4,6 +4,7 @@
 #include "wavekit/collective/block_sort.hpp"
 #include "wavekit/ops/topk/normalizer.hpp"
 #include "wavekit/ops/topk/plan.hpp"
+#include "wavekit/ops/topk/position_map.hpp"
 #include "wavekit/ops/topk/row_search.hpp"
 #include "wavekit/ops/topk/winners.hpp"
 
@@ -22,9 +23,8 @@ struct BlockTopkKernel : BlockTopkPlan {
   };
 
   template <class Rows, class Winners>
-  WAVEKIT_DEVICE void operator()(
-      long_index_t first_block, const Rows& rows, const Winners& winners,
-      const Summary<typename Rows::Key, typename Rows::State>& summary) const {
+  WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows, const Winners& winners,
+                                 const SummaryOf<Rows>& summary) const {
     using Key = Rows::Key;
     using Item = Candidate<Key>;
     using Memory = Shared<Rows>;
@@ -75,7 +75,7 @@ struct BlockTopkKernel : BlockTopkPlan {
     if (sorts) {
       list = block_sort(search.List(), search.Spare(), search.Count());
     } else {
-      MapPositions(list, count, bound, row, map, shared.counts);
+      map_positions(list, count, bound, row, map, shared.counts);
     }
 
     typename Rows::State normalizer{};
@@ -93,7 +93,7 @@ struct BlockTopkKernel : BlockTopkPlan {
     for (int i = thread; i < count; i += get_block_size()) {
       const Item winner = list[i];
       if (bound.Beats(winner)) continue;
-      const int slot = sorts ? i : SlotInMap(map, winner.position);
+      const int slot = sorts ? i : slot_in_map(map, winner.position);
       winners.Write(rows, row, start, slot, winner.key, winner.position, normalizer);
     }
   }
@@ -127,7 +127,7 @@ struct BlockTopkKernel : BlockTopkPlan {
     const int threads = get_block_size();
     WAVEKIT_NO_UNROLL
     for (int first = get_thread_local_1d_id(); first < runs; first += kInFlight * threads) {
-      StaticBuffer<AddressSpaceEnum::Vgpr, typename Rows::Key, kInFlight> sampled;
+      Registers<typename Rows::Key, kInFlight> sampled;
       static_for<0, kInFlight>{}([&](auto i) {
         const unsigned run = math::min(first + i * threads, runs - 1);
         const unsigned group = run / 4;
@@ -140,49 +140,6 @@ struct BlockTopkKernel : BlockTopkPlan {
         if (first + i * threads < runs) keys[first + i * threads] = sampled[i];
       });
     }
-  }
-
-  struct alignas(8) MapWord {
-    std::uint32_t bits;
-    int before;
-  };
-
-  // A repeatable order at far less than a sort's cost: a winner's slot is the number of bits set
-  // before its own, in a map of the row's positions.
-  template <class Item>
-  WAVEKIT_DEVICE static void MapPositions(const Item* list, int count, const Item& bound,
-                                          const TopkRow& row, MapWord* map,
-                                          BlockScratch<int>& scratch) {
-    const int thread = get_thread_local_1d_id();
-    const int threads = get_block_size();
-    const int words = static_cast<int>((row.length + 31) / 32);
-    WAVEKIT_NO_UNROLL
-    for (int word = thread; word < words; word += threads) map[word] = {};
-    block_sync_lds();
-    WAVEKIT_NO_UNROLL
-    for (int i = thread; i < count; i += threads) {
-      if (bound.Beats(list[i])) continue;
-      atomic_add(&map[list[i].position / 32].bits, std::uint32_t{1} << list[i].position % 32);
-    }
-    block_sync_lds();
-    const int share = (words + threads - 1) / threads;
-    const int end = math::min((thread + 1) * share, words);
-    int before = 0;
-    WAVEKIT_NO_UNROLL
-    for (int word = thread * share; word < end; ++word)
-      before += platform::popcount(map[word].bits);
-    before = block_prefix_sum(before, scratch).before;
-    WAVEKIT_NO_UNROLL
-    for (int word = thread * share; word < end; ++word) {
-      map[word].before = before;
-      before += platform::popcount(map[word].bits);
-    }
-    block_sync_lds();
-  }
-
-  WAVEKIT_DEVICE static int SlotInMap(const MapWord* map, std::uint32_t position) {
-    const MapWord word = map[position / 32];
-    return word.before + platform::popcount(word.bits & ((std::uint32_t{1} << position % 32) - 1));
   }
 };
 

@@ -4,7 +4,7 @@
 #include "wavekit/ops/common/grid.hpp"
 #include "wavekit/ops/topk/block_kernel.hpp"
 #include "wavekit/ops/topk/lanes_kernel.hpp"
-#include "wavekit/ops/topk/radix_kernel.hpp"
+#include "wavekit/ops/topk/radix_launch.hpp"
 #include "wavekit/ops/topk/tiny_kernel.hpp"
 #include "wavekit/ops/topk/wave_kernel.hpp"
 
@@ -49,9 +49,9 @@ void launch_wave_topk(Context& ctx, const TopkPlan& plan, const Rows& rows,
                 rows, winners);
 }
 
-template <class Rows, class RowSummary>
+template <class Rows>
 void launch_summary(Context& ctx, const TopkPlan& plan, const Rows& rows,
-                    const RowSummary& summary) {
+                    const SummaryOf<Rows>& summary) {
   if (rows.step == 1) {
     launch_blocks(ctx, SummarizeRowsKernel{FastDivisor{plan.summary_blocks_per_row}},
                   {.grid = rows.count * plan.summary_blocks_per_row,
@@ -68,62 +68,6 @@ void launch_summary(Context& ctx, const TopkPlan& plan, const Rows& rows,
   }
 }
 
-template <class Rows, class Winners, class RowSummary>
-void launch_radix_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Scratch& scratch,
-                       const Rows& rows, const Winners& winners, const RowSummary& summary) {
-  using Key = Rows::Key;
-  const auto list_at = [&](int list) {
-    return WinnerList<Key>{
-        scratch.At<Key>(plan.scratch.list_keys[list]),
-        {scratch.At<void>(plan.scratch.list_positions[list]), plan.radix.wide_positions}};
-  };
-  auto* histograms = scratch.At<std::uint32_t>(plan.scratch.histograms);
-  const auto select = [&](RadixRound round, const WinnerList<Key>& list) {
-    const RadixItems<Key> items{round, plan.radix.run_bits, summary.keys, summary.keys_per_row,
-                                list_at(1).positions};
-    for (int step = 0; step <= plan.radix.passes + 1; ++step) {
-      launch_blocks(ctx,
-                    RadixTopkKernel{plan.radix, step, FastDivisor{plan.radix.tiles_per_row},
-                                    histograms, scratch.At<RadixWindow>(plan.scratch.windows),
-                                    scratch.At<TileCounts>(plan.scratch.tile_counts)},
-                    {.grid = rows.count * plan.radix.tiles_per_row,
-                     .block = kRadixThreads,
-                     .shared_bytes = sizeof(RadixTopkKernel::Shared),
-                     .early_start = step > 0 || round != RadixRound::kAllElements},
-                    rows, items, list);
-    }
-    histograms += rows.count * plan.radix.passes * plan.radix.histogram_parts * kRadixBins;
-  };
-  if (summary.level_count > 0) select(RadixRound::kRuns, list_at(1));
-  select(summary.level_count > 0 ? RadixRound::kElementsOfBestRuns : RadixRound::kAllElements,
-         list_at(0));
-
-  const auto tiles_of = [&](long_index_t size) {
-    return ListTiles{FastDivisor{math::integer_divide_ceil(rows.k, size)}, size, rows.k};
-  };
-  int current = 0;
-  const ListTiles sort_tiles = tiles_of(SortListKernel::kTile);
-  for (long_index_t run = 0; sorted && run < sort_tiles.per_row.Divisor();
-       run = math::max(2 * run, 1)) {
-    launch_blocks(ctx, SortListKernel{sort_tiles, run},
-                  {.grid = rows.count * sort_tiles.per_row.Divisor(),
-                   .block = SortListKernel::kMaxThreads,
-                   .shared_bytes = sizeof(SortListKernel::Shared<Key>),
-                   .early_start = true},
-                  list_at(current), list_at(1 - current));
-    current = 1 - current;
-  }
-
-  // Each block of a softmax sums over its whole row's states or winners, so it takes the whole row.
-  const ListTiles tiles = tiles_of(Rows::Scoring::kNormalizes ? rows.k : 1024);
-  launch_blocks(ctx, WriteListKernel{tiles},
-                {.grid = rows.count * tiles.per_row.Divisor(),
-                 .block = WriteListKernel::kMaxThreads,
-                 .shared_bytes = WriteListKernel::kSharedBytes,
-                 .early_start = true},
-                rows, winners, summary, list_at(current));
-}
-
 template <TopkKernels Kernels, class Rows, class Winners>
 void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& rows,
                  const Winners& winners) {
@@ -132,8 +76,9 @@ void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& ro
   }
   if constexpr (Kernels.lanes) {
     if (plan.regime == TopkRegime::kLanes) {
-      if (rows.k <= 2) return launch_lanes_topk<2>(ctx, plan, rows, winners);
-      if (rows.k <= 8) return launch_lanes_topk<8>(ctx, plan, rows, winners);
+      const int kept = kept_by_each_lane(rows.k);
+      if (kept == 2) return launch_lanes_topk<2>(ctx, plan, rows, winners);
+      if (kept == 8) return launch_lanes_topk<8>(ctx, plan, rows, winners);
       return launch_lanes_topk<kLanesTopkK>(ctx, plan, rows, winners);
     }
   }
@@ -149,9 +94,9 @@ void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& ro
   }
 
   const Scratch scratch = ctx.BorrowScratch(plan.scratch.bytes);
-  const Summary<typename Rows::Key, typename Rows::State> summary{
-      plan.summary, scratch.At<typename Rows::Key>(plan.scratch.summary_keys),
-      scratch.At<typename Rows::State>(plan.scratch.summary_states)};
+  const SummaryOf<Rows> summary{plan.summary,
+                                scratch.At<typename Rows::Key>(plan.scratch.summary_keys),
+                                scratch.At<typename Rows::State>(plan.scratch.summary_states)};
   if (plan.scratch.histogram_bytes > 0) {
     ctx.FillBytes(scratch.At<void>(plan.scratch.histograms), 0, plan.scratch.histogram_bytes);
   }

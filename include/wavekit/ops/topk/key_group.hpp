@@ -31,7 +31,7 @@ inline constexpr int kKeyGroupWidth = math::min(Rows::kWidth, kKeyGroup);
 template <class Index>
 WAVEKIT_DEVICE unsigned group_mask(Index position, Index length) {
   const auto below = [&](Index end) {
-    return (1U << math::min(math::max(end - position, Index{0}), Index{kKeyGroup})) - 1;
+    return (1U << math::clamp(end - position, Index{0}, Index{kKeyGroup})) - 1;
   };
   return below(length) & ~below(0);
 }
@@ -51,13 +51,12 @@ WAVEKIT_DEVICE KeyGroup<typename Rows::Key> load_key_group(const Rows& rows, con
     });
   } else {
     const long_index_t first = row.address + position * rows.step;
-    Registers<Vector<typename Rows::Reader::stored_type, 1>, kKeyGroup> held;
+    Registers<typename Rows::StoredElement, kKeyGroup> held;
     static_for<0, kKeyGroup>{}([&](auto i) {
       if (group.Has(i)) held(i) = rows.source.template Fetch<1>(first + i * rows.step);
     });
     static_for<0, kKeyGroup>{}([&](auto i) {
-      if (group.Has(i))
-        group.keys(i) = rows.order.KeyOf(rows.source.Decode(held[i], first + i * rows.step)[0]);
+      if (group.Has(i)) group.keys(i) = rows.KeyOfStored(held[i], first + i * rows.step);
     });
   }
   return group;

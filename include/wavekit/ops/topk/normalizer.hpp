@@ -8,11 +8,12 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 // The state of a whole row, or of its winners, in every thread of a block. `summarized` says
 // that the row's vectors are in `state` or in the summary's states already.
 template <class Rows, class WinnerKey>
-WAVEKIT_DEVICE Rows::State block_normalizer(
-    const Rows& rows, long_index_t row_id, const TopkRow& row,
-    const Summary<typename Rows::Key, typename Rows::State>& summary, bool summarized,
-    RunningState<typename Rows::Scoring>& state, const WinnerKey& winner_key,
-    BlockScratch<typename Rows::State>& scratch) {
+WAVEKIT_DEVICE Rows::State block_normalizer(const Rows& rows, long_index_t row_id,
+                                            const TopkRow& row, const SummaryOf<Rows>& summary,
+                                            bool summarized,
+                                            RunningState<typename Rows::Scoring>& state,
+                                            const WinnerKey& winner_key,
+                                            BlockScratch<typename Rows::State>& scratch) {
   const int thread = get_thread_local_1d_id();
   if (rows.NormalizesOverRow()) {
     const auto split = rows.template Split<long_index_t>(row);

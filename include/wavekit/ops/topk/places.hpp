@@ -58,9 +58,9 @@ WAVEKIT_DEVICE void for_each_batch(const Places& places, const Load& load, const
   const int threads = get_block_size();
   WAVEKIT_NO_UNROLL
   for (int first = get_thread_local_1d_id(); first < places.count; first += Groups * threads) {
-    StaticBuffer<AddressSpaceEnum::Vgpr, decltype(load(0)), Groups> loaded;
-    StaticBuffer<AddressSpaceEnum::Vgpr, int, Groups> place;
-    StaticBuffer<AddressSpaceEnum::Vgpr, bool, Groups> present;
+    Registers<decltype(load(0)), Groups> loaded;
+    Registers<int, Groups> place;
+    Registers<bool, Groups> present;
     static_for<0, Groups>{}([&](auto i) {
       place(i) = places.At(first + i * threads, present(i));
       loaded(i) = load(place[i]);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "wavekit/ops/topk/policy.hpp"
 #include "wavekit/ops/topk/summary_shape.hpp"
+#include "wavekit/platform/launch_config.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -19,8 +21,18 @@ inline constexpr int kRadixBins = 1 << kRadixBits;
 inline constexpr int kRadixThreads = 512;
 inline constexpr int kKeyGroup = 8;  // neighbouring items that a thread takes
 
+// The sizes of sorting network that are compiled for TopkRegime::kLanes.
+constexpr int kept_by_each_lane(long_index_t k) {
+  if (k <= 2) return 2;
+  return k <= 8 ? 8 : kLanesTopkK;
+}
+
 struct TopkShape {
-  constexpr int Width() const { return 16 / element_bytes; }
+  constexpr int Width() const { return kVectorBytes / element_bytes; }
+  constexpr long_index_t RowBytes() const { return length * element_bytes; }
+  constexpr long_index_t PerWinner() const { return length / k; }
+  // Of a contiguous row's summary: what one lane reads.
+  constexpr int ShortestRun() const { return Width() * kRunVectorsPerLane; }
   constexpr bool Contiguous() const { return step == 1; }
 
   long_index_t rows = 1;
@@ -39,9 +51,15 @@ struct TopkKernels {
   // For an axis of this length.
   static constexpr TopkKernels For(long_index_t length) {
     const bool tiny = length <= kTinyTopkLength;
-    const bool few = length <= 32 * kFewKeysPerLane;
-    const bool many = length <= 32 * kManyKeysPerLane;
-    return {tiny, many, few && !tiny, many && !few, !tiny, !many, !many};
+    const bool few = length <= kMinWaveSize * kFewKeysPerLane;
+    const bool many = length <= kMinWaveSize * kManyKeysPerLane;
+    return {.tiny = tiny,
+            .lanes = many,
+            .few_keys = few && !tiny,
+            .many_keys = many && !few,
+            .block = !tiny,
+            .summary = !many,
+            .radix = !many};
   }
 
   constexpr TopkKernels operator|(const TopkKernels& other) const {
@@ -52,11 +70,19 @@ struct TopkKernels {
 
   bool tiny = true;
   bool lanes = true;
-  bool few_keys = true;
+  bool few_keys = true;  // this and the next are the two sizes of TopkRegime::kWave
   bool many_keys = true;
   bool block = true;
   bool summary = true;
   bool radix = true;
+};
+
+// All that a plan depends on.
+struct TopkSetting {
+  const TopkShape& shape;
+  const DeviceProperties& device;
+  TopkTuning tuning;
+  TopkKernels kernels;
 };
 
 // Where a block's first bound on the k-th best comes from.
@@ -67,7 +93,8 @@ struct BlockTopkPlan {
 
   FirstBound first_bound = FirstBound::kNone;
   int capacity = 0;  // of a list
-  // The first list's memory holds the block's own keys before. Either may hold the map after.
+  // Of the two lists. The first holds the block's own summary or sample before it is needed, and
+  // whichever the winners aren't in holds the map of their positions.
   int first_bytes = 0;
   int second_bytes = 0;
   int sample_rank = 0;  // of the sample that is the bound
@@ -75,7 +102,24 @@ struct BlockTopkPlan {
   bool sorts = true;
 };
 
+// The k-th best key is the `need`-th best of those in a range that starts at `low`.
+struct alignas(16) RadixWindow {
+  std::uint64_t low;
+  long_index_t need;
+};
+
+// A tile's keys that are above the k-th best, and those that equal it.
+struct alignas(16) TileCounts {
+  long_index_t above;
+  long_index_t ties;
+};
+
 struct RadixTopkPlan {
+  // In the histograms of one round.
+  constexpr long_index_t BinsPerRow() const {
+    return long_index_t{passes} * histogram_parts * kRadixBins;
+  }
+
   int passes = 0;  // of a round, to find the k-th best key
   int key_bits = 0;
   int run_bits = 0;

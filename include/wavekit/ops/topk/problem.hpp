@@ -2,30 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 #include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/common/operand.hpp"
+#include "wavekit/ops/common/row_layouts.hpp"
 #include "wavekit/ops/common/row_problem.hpp"
 #include "wavekit/ops/topk/rows.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-constexpr long_index_t length_on(const Layout& layout, Axis axis) {
-  return layout.rank > 0 ? layout.lengths[axis.index] : 1;
+inline void require_same_rows(const char* operation, const TensorInfo& selected,
+                              const TensorInfo& whole, Axis axis) {
+  if (same_shape_but_for(axis, selected.layout, whole.layout)) return;
+  fail(operation, selected.name, " has lengths ", shape_text(selected.layout), ", but ", whole.name,
+       " has ", shape_text(whole.layout), ": they may differ only on axis ", axis.index);
 }
 
 // Requires that `selected` is `whole` with a length of at most its own on the axis.
 inline void require_selection_of(const char* operation, const TensorInfo& selected,
                                  const TensorInfo& whole, Axis axis) {
-  Layout expected = whole.layout;
-  if (selected.layout.rank == expected.rank) {
-    expected.lengths[axis.index] = selected.layout.lengths[axis.index];
-  }
-  if (!same_shape(selected.layout, expected)) {
-    fail(operation, selected.name, " has lengths ", shape_text(selected.layout), ", but ",
-         whole.name, " has ", shape_text(whole.layout), ": they may differ only on axis ",
-         axis.index);
-  }
+  require_same_rows(operation, selected, whole, axis);
   const long_index_t k = length_on(selected.layout, axis);
   if (k > length_on(whole.layout, axis)) {
     fail(operation, "k = ", k, " (", selected.name, ", axis ", axis.index,
@@ -33,12 +30,26 @@ inline void require_selection_of(const char* operation, const TensorInfo& select
   }
 }
 
+// An input that the call doesn't have is null.
+inline void require_disjoint_winners(const char* operation, const TensorInfo& values,
+                                     const TensorInfo& indices,
+                                     std::initializer_list<const TensorInfo*> inputs) {
+  for (const TensorInfo* input : inputs) {
+    if (input == nullptr) continue;
+    require_disjoint(operation, values, *input);
+    require_disjoint(operation, indices, *input);
+  }
+  require_disjoint(operation, indices, values);
+}
+
 // `.row_lengths` as a tensor with an entry for each row of x, in row-major order.
 inline TensorInfo describe_row_lengths(const char* operation, const std::int32_t* row_lengths,
                                        const TensorInfo& x, Axis axis) {
-  TensorInfo info{"row_lengths", reinterpret_cast<std::uintptr_t>(row_lengths), 4, x.layout, {}};
-  info.layout.lengths[axis.index] = 1;
-  info.layout.Pack();
+  TensorInfo info{"row_lengths",
+                  reinterpret_cast<std::uintptr_t>(row_lengths),
+                  sizeof(std::int32_t),
+                  one_per_row(x.layout, axis),
+                  {}};
   if (row_lengths == nullptr) info.layout.strides = {};
   info.memory = {1, {row_lengths != nullptr ? info.layout.ElementCount() : 0}, {1}};
   check_tensor(operation, info, alignof(std::int32_t));
@@ -108,12 +119,7 @@ inline TopkProblem make_topk_problem(const char* operation, const TensorInfo& x,
   const TopkProblem problem{
       operation, axis, x, lengths, values, indices, ids != nullptr ? *ids : x};
   if (ids == nullptr) require_index_range(operation, indices, problem.rows.RowLength());
-  for (const TensorInfo* input : {&x, &lengths, ids}) {
-    if (input == nullptr) continue;
-    require_disjoint(operation, values, *input);
-    require_disjoint(operation, indices, *input);
-  }
-  require_disjoint(operation, indices, values);
+  require_disjoint_winners(operation, values, indices, {&x, &lengths, ids});
   return problem;
 }
 

@@ -13,17 +13,6 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// The k-th best key is the `need`-th best of those in a range that starts at `low`.
-struct alignas(16) RadixWindow {
-  std::uint64_t low;
-  long_index_t need;
-};
-
-struct alignas(16) TileCounts {
-  long_index_t above;  // the k-th best key
-  long_index_t ties;
-};
-
 // The first `passes` steps bin the keys. The next counts each tile's winners, the last lists them.
 struct RadixTopkKernel : RadixTopkPlan {
   static constexpr int kMaxThreads = kRadixThreads;
@@ -85,7 +74,9 @@ struct RadixTopkKernel : RadixTopkPlan {
         });
         continue;
       }
-      int found = 0;  // those above in the high half, and ties in the low
+      // Counts the keys above the k-th best in its high half, and ties in its low: one sum does
+      // both.
+      int found = 0;
       group.ForEach(
           [&](Key key, int /*i*/) { found += key > low ? 1 << 16 : (key == low ? 1 : 0); });
       if (listing) {

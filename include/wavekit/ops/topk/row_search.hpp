@@ -16,7 +16,7 @@ class RowSearch {
   using Item = Candidate<Key>;
   using Children = PlacesInRuns<Key>;
   using Keys = Vector<Key, kSummaryKeyGroup>;
-  using Held = Vector<typename Rows::Reader::stored_type, Rows::kWidth>;
+  using Held = Rows::StoredVector;
   static constexpr int kWidth = Rows::kWidth;
   static constexpr int kWidthBits = math::log2_floor(kWidth);
   // The whole row is one run, at position 0.
@@ -154,6 +154,7 @@ class RowSearch {
     return {parents_, bits, run_bits_ == kRowBits ? in_row : count_ << bits, in_row - 1};
   }
 
+  // The length to which a list of runs is narrowed. The slack saves passes.
   WAVEKIT_DEVICE int Limit(int need) const { return math::min(need + need / 8 + 2, capacity_); }
 
   WAVEKIT_DEVICE long_index_t AddressOf(int vector) const {
@@ -181,6 +182,7 @@ class RowSearch {
     list_ = filled;
   }
 
+  // Lists the best `need` of the children that `for_each` gives, and makes them the listed runs.
   template <class ForEach>
   WAVEKIT_DEVICE void Descend(int run_bits, int need, const ForEach& for_each) {
     // A list that grew much would cost the next step more than narrowing it does here.
@@ -243,7 +245,7 @@ class RowSearch {
       return rows_.source.template Fetch<1>(address_of(position));
     };
     const auto key_of = [&](const auto& held, int position) {
-      return Vector<Key, 1>{rows_.order.KeyOf(rows_.source.Decode(held, address_of(position))[0])};
+      return Vector<Key, 1>{rows_.KeyOfStored(held, address_of(position))};
     };
     for_each_batch<Key, 2, 1>(PlacesAndEdges<Key, kWidth>{singles, split_}, fetch, key_of, visit);
   }
@@ -261,8 +263,8 @@ class RowSearch {
   int count_ = 1;
   int run_bits_ = kRowBits;  // of the listed runs
   Item bound_ = Item::Worst();
-  int bound_bits_ = 0;
-  Key top_ = ~Key{0} >> (8 * sizeof(Key) - Rows::Order::kKeyBits);
+  int bound_bits_ = 0;  // of the runs that the bound's position counts
+  Key top_ = ~Key{0} >> (8 * sizeof(Key) - Rows::Order::kKeyBits);  // no key in the row is greater
   bool likely_fits_ = true;
 };
 

@@ -28,6 +28,10 @@ struct TopkRows {
   using Value = compute_type_t<typename S::value_type>;
   static constexpr int kWidth = kVectorWidth<S>;
 
+  // An element and a vector, as they are fetched.
+  using StoredElement = Vector<typename S::stored_type, 1>;
+  using StoredVector = Vector<typename S::stored_type, kWidth>;
+
   WAVEKIT_DEVICE TopkRow Row(long_index_t row) const {
     const Offsets<2> offsets = starts(row);
     long_index_t prefix = length;
@@ -43,6 +47,11 @@ struct TopkRows {
 
   WAVEKIT_DEVICE Key KeyAt(const TopkRow& row, long_index_t position) const {
     return order.KeyOf(At(row, position));
+  }
+
+  // Of an element that was fetched from this address earlier.
+  WAVEKIT_DEVICE Key KeyOfStored(const StoredElement& stored, long_index_t address) const {
+    return order.KeyOf(source.Decode(stored, address)[0]);
   }
 
   // Only for rows whose step is 1.

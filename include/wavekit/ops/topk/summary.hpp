@@ -16,6 +16,9 @@ struct Summary : SummaryShape {
   State* states;  // of each block's part of a row, for a softmax
 };
 
+template <class Rows>
+using SummaryOf = Summary<typename Rows::Key, typename Rows::State>;
+
 // A wave summarises the vectors of a contiguous row from `first` on, as many as it reads at once.
 // It returns each lane's best key.
 template <class Rows, class Index>
@@ -37,8 +40,7 @@ WAVEKIT_DEVICE Rows::Key summarize_tile(const Rows& rows, const TopkRow& row,
     return row.address + split.VectorPosition(mine) +
            math::min(pass * kPassVectors + i * lanes, last) * Rows::kWidth;
   };
-  using Held = Vector<typename Rows::Reader::stored_type, Rows::kWidth>;
-  StaticBuffer<AddressSpaceEnum::Vgpr, Held, kLaneVectors> held;
+  Registers<typename Rows::StoredVector, kLaneVectors> held;
   static_ford<Sequence<kRunsPerLane, kRunVectorsPerLane>>{}([&](auto at) {
     held(at[0] * kRunVectorsPerLane + at[1]) =
         rows.source.template Fetch<Rows::kWidth>(address_of(at[0], at[1]));
@@ -80,15 +82,13 @@ struct SummarizeRowsKernel {
   static constexpr int kSharedBytes = sizeof(BlockScratch<Array<double, 3>>);
 
   template <class Rows>
-  WAVEKIT_DEVICE void operator()(
-      long_index_t first_block, const Rows& rows,
-      const Summary<typename Rows::Key, typename Rows::State>& summary) const {
+  WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows,
+                                 const SummaryOf<Rows>& summary) const {
     using Key = Rows::Key;
     using State = Rows::State;
     allow_next_kernel();
     const long_index_t block = first_block + get_block_1d_id();
-    const long_index_t row_id = blocks_per_row.Divide(block);
-    const long_index_t stretch = block - row_id * blocks_per_row.Divisor();
+    const auto [row_id, stretch] = blocks_per_row.DivideWithRemainder(block);
     const TopkRow row = rows.Row(row_id);
     const auto split = rows.template Split<long_index_t>(row);
     const long_index_t tile = stretch * (get_block_size() / kWaveSize) + get_warp_local_1d_id();
@@ -125,9 +125,8 @@ struct SummarizeColumnsKernel {
   static constexpr int kMaxThreads = 256;
 
   template <class Rows>
-  WAVEKIT_DEVICE void operator()(
-      long_index_t first_block, const Rows& rows,
-      const Summary<typename Rows::Key, typename Rows::State>& summary) const {
+  WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows,
+                                 const SummaryOf<Rows>& summary) const {
     using Keys = Vector<typename Rows::Key, kSummaryKeyGroup>;
     constexpr int kDepth = 4;
     allow_next_kernel();
@@ -136,8 +135,7 @@ struct SummarizeColumnsKernel {
     const long_index_t id =
         ((first_block + get_block_1d_id()) * get_block_size() + get_thread_local_1d_id()) >>
         lane_bits;
-    const long_index_t group = row_count.Divide(id);
-    const long_index_t row_id = id - group * row_count.Divisor();
+    const auto [group, row_id] = row_count.DivideWithRemainder(id);
     const TopkRow row = rows.Row(row_id);
     const int run_length = 1 << summary.levels[0].run_bits;
     const long_index_t first = group * kSummaryKeyGroup * run_length;
@@ -153,9 +151,7 @@ struct SummarizeColumnsKernel {
         return row.address + first * rows.step +
                math::min(i / kDepth * run_length + within, last) * rows.step;
       };
-      StaticBuffer<AddressSpaceEnum::Vgpr, Vector<typename Rows::Reader::stored_type, 1>,
-                   kSummaryKeyGroup * kDepth>
-          held;
+      Registers<typename Rows::StoredElement, kSummaryKeyGroup * kDepth> held;
       static_for<0, kSummaryKeyGroup * kDepth>{}(
           [&](auto i) { held(i) = rows.source.template Fetch<1>(address_of(i)); });
       static_for<0, kSummaryKeyGroup>{}([&](auto run) {

@@ -7,7 +7,7 @@
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 inline constexpr int kMaxSummaryLevels = 3;
-// Keys are read this many at once, so each level is padded to a multiple.
+// A summary's keys are stored and searched this many at once.
 inline constexpr int kSummaryKeyGroup = 4;
 // A lane reads this many vectors of each of this many runs at once.
 inline constexpr int kRunVectorsPerLane = 4;

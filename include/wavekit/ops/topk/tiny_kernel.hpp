@@ -19,8 +19,7 @@ struct TinyTopkKernel {
     using Key = Rows::Key;
     const int thread = get_thread_local_1d_id();
     const int length = static_cast<int>(rows.length);
-    const int outer = fastest.Divide(thread);
-    const int inner = thread - outer * fastest.Divisor();
+    const auto [outer, inner] = fastest.DivideWithRemainder(thread);
     const int local_row = along_rows ? outer : inner;
     const int position = along_rows ? inner : outer;
     const long_index_t row_id = (first_block + get_block_1d_id()) * rows_per_block + local_row;

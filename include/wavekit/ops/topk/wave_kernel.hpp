@@ -23,7 +23,8 @@ struct WaveTopkKernel {
     const int lane = get_lane_id();
     const int wave = get_uniform_wave_id();
     const long_index_t row_id =
-        (first_block + get_block_1d_id()) * (get_block_size() * 1U / kWaveSize) + wave;
+        (first_block + get_block_1d_id()) * (static_cast<unsigned>(get_block_size()) / kWaveSize) +
+        wave;
     if (row_id >= rows.count) return;
     const TopkRow row = rows.Row(row_id);
     const int length = static_cast<int>(row.length);
@@ -42,6 +43,7 @@ struct WaveTopkKernel {
         found = wave_merge_best(best, lane < math::min(wanted, count) ? found : found.Worst());
       }
       best = found;
+      // Only rows of one segment get the smaller kernel.
       if constexpr (PerLane < kManyKeysPerLane) break;
     }
     if constexpr (Rows::Scoring::kNormalizes) {
@@ -68,7 +70,7 @@ struct WaveTopkKernel {
       [[maybe_unused]] RunningState<typename Rows::Scoring>& state) {
     using Key = Rows::Key;
     const int length = static_cast<int>(segment.length);
-    Registers<Vector<typename Rows::Reader::stored_type, 1>, PerLane> held;
+    Registers<typename Rows::StoredElement, PerLane> held;
     const long_index_t first = segment.address + get_lane_id() * rows.step;
     const auto fetch = [&](auto step) {
       ForEachPresent(length, [&](int i, bool present) {
@@ -108,7 +110,7 @@ struct WaveTopkKernel {
     const int remaining = length - get_lane_id();
     WAVEKIT_UNROLL
     for (int first = 0; first < PerLane; first += kQuarter) {
-      if (first * kWaveSize >= length) break;
+      if (first * kWaveSize >= length) continue;  // clang may not unroll a loop with a `break`
       WAVEKIT_UNROLL
       for (int i = first; i < first + kQuarter; ++i) visit(i, i * kWaveSize < remaining);
     }

@@ -28,9 +28,16 @@ struct ListTiles {
     long_index_t end;
   };
 
+  ListTiles(long_index_t list_length, long_index_t tile_length)
+      : per_row(math::integer_divide_ceil(list_length, tile_length)),
+        size(tile_length),
+        k(list_length) {}
+
+  long_index_t PerRow() const { return per_row.Divisor(); }
+
   WAVEKIT_DEVICE Tile Of(long_index_t block) const {
-    const long_index_t row = per_row.Divide(block);
-    const long_index_t first = (block - row * per_row.Divisor()) * size;
+    const auto [row, tile] = per_row.DivideWithRemainder(block);
+    const long_index_t first = tile * size;
     return {row, first, math::min(first + size, k)};
   }
 
@@ -118,10 +125,9 @@ struct WriteListKernel {
   static constexpr int kSharedBytes = sizeof(BlockScratch<Array<double, 2>>);
 
   template <class Rows, class Winners>
-  WAVEKIT_DEVICE void operator()(
-      long_index_t first_block, const Rows& rows, const Winners& winners,
-      [[maybe_unused]] const Summary<typename Rows::Key, typename Rows::State>& summary,
-      const WinnerList<typename Rows::Key>& list) const {
+  WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows, const Winners& winners,
+                                 [[maybe_unused]] const SummaryOf<Rows>& summary,
+                                 const WinnerList<typename Rows::Key>& list) const {
     wait_for_previous_kernel();
     const ListTiles::Tile tile = tiles.Of(first_block + get_block_1d_id());
     const TopkRow row = rows.Row(tile.row);

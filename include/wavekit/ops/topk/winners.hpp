@@ -9,6 +9,12 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
+// The value of a slot that has no winner.
+template <class T>
+WAVEKIT_DEVICE T worst_value(bool largest) {
+  return largest ? NumericLimits<T>::NegativeInfinity() : NumericLimits<T>::Infinity();
+}
+
 template <Sink Values, class Indices, class Ids>
 struct TopkWinners {
   enum Tensor { kValues, kIndices, kIds };
@@ -37,8 +43,7 @@ struct TopkWinners {
   WAVEKIT_DEVICE void WriteUnused([[maybe_unused]] const Rows& rows, const Offsets<3>& start,
                                   long_index_t slot) const {
     const long_index_t address = start[kValues] + slot * steps[kValues];
-    using Limits = NumericLimits<typename Values::stored_type>;
-    auto worst = largest ? Limits::NegativeInfinity() : Limits::Infinity();
+    auto worst = worst_value<typename Values::stored_type>(largest);
     if constexpr (Rows::Scoring::kNormalizes) {
       if (!rows.scoring.log) worst = {};
     }
