@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <deque>
+#include <ranges>
 #include <vector>
 
 #include "support/guarded_tensor.hpp"
@@ -116,6 +117,20 @@ TEST_F(AnyTensor, Selections) {
   Expect(value, {0.75});
   wk::softmax_topk_backward<Floats>(ctx_, x, index, Make({16}), dx);
   Expect(dx, {-3, 3});
+}
+
+TEST_F(AnyTensor, PiecesMayBeAFilterView) {
+  const auto whole = Blank(3);
+  const std::vector all{Make({1}), Make({7, 7, 7}), Make({2, 3})};
+  auto pieces = all | std::views::filter([](const auto& view) { return view.Length(0) < 3; });
+  wk::concat<Floats>(ctx_, pieces, whole, 0);
+  wk::concat_backward<Floats>(ctx_, whole, pieces, 0, {.accumulate = true});
+  wk::split_backward<Floats>(ctx_, pieces, whole, 0, {.accumulate = true});
+  wk::split<Floats>(ctx_, whole, pieces, 0);
+  Expect(all[2], {6, 9});
+  EXPECT_EQ(wk::with_types([](auto& /*whole*/, auto& typed) { return typed.size(); },
+                           wk::one_of<Floats>(whole, pieces)),
+            2U);
 }
 
 TEST_F(AnyTensor, Copies) {

@@ -12,7 +12,7 @@ using ConcatPolicy = CopyPolicy;
 // The pieces, in braces or in a range, fill consecutive parts of y. Their lengths on `axis` add up
 // to y's and may be 0; their other lengths are y's. Different types convert as in `cast`.
 template <class Policy = ConcatPolicy, Tensor Y, class Pieces = detail::InputBraces<Y>>
-void concat(Context& ctx, const Pieces& xs, Y&& y, AnyInteger axis) {
+void concat(Context& ctx, Pieces&& xs, Y&& y, AnyInteger axis) {
   detail::concat_pieces(ctx, {"concat", "y", "x", axis, detail::copy_tuning<Policy>()}, xs, y);
 }
 

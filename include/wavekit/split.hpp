@@ -23,7 +23,7 @@ void split(Context& ctx, const X& x, std::initializer_list<Y> ys, AnyInteger axi
 
 // Joins the pieces' gradients into dx.
 template <class Policy = SplitPolicy, Tensor Dx, class Pieces = detail::InputBraces<Dx>>
-void split_backward(Context& ctx, const Pieces& dys, Dx&& dx, AnyInteger axis,
+void split_backward(Context& ctx, Pieces&& dys, Dx&& dx, AnyInteger axis,
                     const CopyBackwardOptions& options = {}) {
   detail::concat_pieces(ctx, {"split_backward", "dx", "dy", axis, detail::copy_tuning<Policy>()},
                         dys, dx, options);

@@ -10,15 +10,15 @@
 namespace wavekit::inline WAVEKIT_ABI {
 namespace detail {
 
-// An argument, with the name that errors give it.
+// An argument, with the name that errors give it. Some ranges can't be iterated as const.
 template <class Views>
 struct Named {
   const char* name;
-  const Views& views;
+  Views& views;
 };
 
 template <class Views>
-Named(const char*, const Views&) -> Named<Views>;
+Named(const char*, Views&) -> Named<Views>;
 
 // One view or a range of them, as Ts. `leader` is the argument that decided T.
 template <class T, class Views>
@@ -34,7 +34,6 @@ auto typed_argument(const char* operation, const char* leader, const Named<Views
     return typed(argument.views);
   } else {
     std::vector<decltype(typed(*std::begin(argument.views)))> views;
-    views.reserve(std::size(argument.views));
     for (const auto& view : argument.views) views.push_back(typed(view));
     return views;
   }
@@ -42,7 +41,7 @@ auto typed_argument(const char* operation, const char* leader, const Named<Views
 
 // Returns a function that passes the arguments, typed, to the function that it is given.
 template <class Types, class Void, class... Others>
-auto typed_group(Named<BasicAnyTensorView<Void>> leader, Named<Others>... others) {
+auto typed_group(Named<const BasicAnyTensorView<Void>> leader, Named<Others>... others) {
   return [=](const char* operation, const auto& next) -> decltype(auto) {
     require_listed(operation, leader.name, leader.views.Type(), Types{});
     return dispatch<Types>(leader.views.Type(), [&]<class T>(TypeTag<T>) -> decltype(auto) {
@@ -72,7 +71,7 @@ decltype(auto) call_typed(const char* operation, const Function& function, const
 // Views that share one element type, from the list. After the first, an argument may be a range of
 // views. The result refers to them, so pass it straight to `with_types`.
 template <detail::NonEmptyTypeList Types, class Void, class... Others>
-auto one_of(const BasicAnyTensorView<Void>& first, const Others&... others) {
+auto one_of(const BasicAnyTensorView<Void>& first, Others&&... others) {
   return detail::typed_group<Types>(detail::Named{"a group's first view", first},
                                     detail::Named{"a later view", others}...);
 }

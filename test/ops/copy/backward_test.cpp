@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "ops/copy/copy_checks.hpp"
 #include "wavekit/cast.hpp"
 #include "wavekit/concat.hpp"
@@ -77,6 +79,21 @@ TEST_P(CopyBackward, SplitJoinsAndConcatCuts) {
     EXPECT_TRUE(dx0.Gained(first));
     EXPECT_TRUE(dx1.Gained(second));
   }
+}
+
+// Such a range can't be iterated as const.
+TEST_P(CopyBackward, PiecesMayBeAFilterView) {
+  wk::Context ctx;
+  const GuardedTensor<wk::bhalf_t> dy(ctx, {{3}}, {1, 2, 3});
+  const std::vector all{wk::make_tensor_view(dy.Data() + 2, {1}),
+                        wk::make_tensor_view(dy.Data(), {3}), wk::make_tensor_view(dy.Data(), {2})};
+  auto pieces = all | std::views::filter([](const auto& view) { return view.Length(0) < 3; });
+  Gradient dx(ctx, {{3}}, GetParam());
+  wk::split_backward(ctx, pieces, dx, 0, {.accumulate = GetParam()});
+  EXPECT_TRUE(dx.Gained({3, 1, 2}));
+  const GuardedTensor<wk::bhalf_t> y(ctx, {{3}});
+  wk::concat(ctx, pieces, y, 0);
+  EXPECT_TRUE(same_bits(y.Get(), Halves{3, 1, 2}));
 }
 
 INSTANTIATE_TEST_SUITE_P(Accumulate, CopyBackward, ::testing::Bool());

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "wavekit/ops/copy/copy.hpp"
+#include "wavekit/tensor/plain_strides.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -41,14 +42,7 @@ constexpr bool is_one_run() {
   } else if constexpr (kIsStridedLayout<Desc>) {
     return false;
   } else if constexpr (Desc::IsKnownAtCompileTime() && Desc::IsStrided()) {
-    using Index = Array<long_index_t, kRank>;
-    StridedLayout<kRank> layout{kRank, to_multi_index(Desc{}.GetLengths())};
-    for (int axis = 0; axis < kRank; ++axis) {
-      Index unit{};
-      unit[axis] = 1;
-      layout.strides[axis] = Desc{}.CalculateOffset(unit) - Desc{}.CalculateOffset(Index{});
-    }
-    return layout.IsPacked();
+    return to_strided_layout(Desc{}).IsPacked();
   } else {
     return false;
   }

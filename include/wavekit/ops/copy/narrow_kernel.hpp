@@ -105,7 +105,7 @@ struct NarrowSplitKernel {
 
   template <Source S, Sink Y>
   WAVEKIT_DEVICE void operator()(const NarrowPlan& plan, const S& whole, const Y& pieces) const {
-    using T = staged_t<S>;
+    using T = staging_t<S>;
     constexpr int kWidth = kStagedWidth<S>;
     const NarrowRows<T, S, Y> rows(plan, whole, pieces);
     const SharedTile<T> tile(plan.tile);
@@ -142,7 +142,7 @@ struct NarrowConcatKernel {
 
   template <Source S, Sink Y>
   WAVEKIT_DEVICE void operator()(const NarrowPlan& plan, const S& pieces, const Y& whole) const {
-    using T = staged_t<S>;
+    using T = staging_t<S>;
     using Rows = NarrowRows<T, Y, S>;
     constexpr int kWidth = kStagedWidth<S>;
     const Rows rows(plan, whole, pieces);
@@ -151,8 +151,8 @@ struct NarrowConcatKernel {
     const int threads = get_block_size();
     WAVEKIT_NO_UNROLL
     for (int first = thread; first < plan.vectors.Total(); first += kInFlight * threads) {
-      StaticBuffer<AddressSpaceEnum::Vgpr, Vector<T, kWidth>, kInFlight> vectors;
-      StaticBuffer<AddressSpaceEnum::Vgpr, typename Rows::Place, kInFlight> places;
+      Registers<Vector<T, kWidth>, kInFlight> vectors;
+      Registers<typename Rows::Place, kInFlight> places;
       WAVEKIT_UNROLL
       for (int i = 0; i < kInFlight; ++i) {
         const auto place = places(i) = rows.PieceVector(first + i * threads);

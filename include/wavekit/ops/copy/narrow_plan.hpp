@@ -4,6 +4,7 @@
 
 #include "wavekit/ops/copy/piece_rows.hpp"
 #include "wavekit/ops/copy/policy.hpp"
+#include "wavekit/ops/copy/tile_shape.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

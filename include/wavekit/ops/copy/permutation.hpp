@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wavekit/ops/common/axes.hpp"
-#include "wavekit/ops/copy/tile_shape.hpp"
+#include "wavekit/ops/copy/problem.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

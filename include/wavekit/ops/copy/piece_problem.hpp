@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "wavekit/ops/common/axes.hpp"
-#include "wavekit/ops/copy/tile_shape.hpp"
+#include "wavekit/ops/common/row_layouts.hpp"
+#include "wavekit/ops/copy/problem.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -16,15 +16,13 @@ inline Axis check_piece_shapes(const char* operation, const TensorInfo& whole,
                                const PieceInfos& pieces, long_index_t given_axis) {
   if (whole.layout.rank == 0) fail(operation, whole.name, " has rank 0, and so no axis");
   const Axis axis = resolve_axis(operation, "axis", given_axis, whole.layout.rank);
-  Layout model = whole.layout;
   long_index_t total = 0;
   for (const TensorInfo* piece : pieces) {
-    model.lengths[axis.index] = piece->layout.lengths[axis.index];
-    if (!same_shape(piece->layout, model)) {
+    if (!same_shape_but_for(axis, piece->layout, whole.layout)) {
       fail(operation, piece->name, " has lengths ", shape_text(piece->layout), ", but ", whole.name,
            " has ", shape_text(whole.layout), ", and only axis ", axis.index, " may differ");
     }
-    total += math::min(model.lengths[axis.index], INT64_MAX - total);
+    total += math::min(length_on(piece->layout, axis), INT64_MAX - total);
   }
   if (total != whole.layout.lengths[axis.index]) {
     fail(operation, "the pieces' lengths on axis ", axis.index, " add up to ", total, ", but ",
@@ -86,9 +84,8 @@ inline PieceProblem make_piece_problem(const Layout& whole, const PieceInfos& pi
   }
   problem.lengths[kAlongRow] = words;
   int dimension = kAlongRow;
-  bool closed = false;  // nothing can join outside the axis
-  for (const int next :
-       AxisOrder(whole.rank, [&](int i) { return step_order(whole.strides[i]); })) {
+  bool closed = false;  // after the axis that is cut, no other can join its dimension
+  for (const int next : AxisOrder(whole.rank, [&](int i) { return whole.strides[i]; })) {
     if (whole.lengths[next] == 1) continue;
     const auto continues = [&](const Layout& layout, const PieceExtents& strides) {
       return layout.lengths[next] == 1 ||

@@ -85,8 +85,7 @@ class PieceRows {
   WAVEKIT_HOST_DEVICE long_index_t ItemCount() const { return item_count_; }
 
   WAVEKIT_DEVICE RowSlot<2> Locate(long_index_t item) const {
-    long_index_t row = slots_.Divide(item);
-    long_index_t slot = item - row * slots_.Divisor();
+    auto [row, slot] = slots_.DivideWithRemainder(item);
     long_index_t batch = 0;
     if (row >= rows_.Divisor()) {
       batch = rows_.Divide(row);

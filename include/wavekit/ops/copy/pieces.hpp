@@ -99,7 +99,7 @@ void split_whole(Context& ctx, const PieceCall& call, const Whole& whole, Pieces
 }
 
 template <class Pieces, class Whole, class... Options>
-void concat_pieces(Context& ctx, const PieceCall& call, const Pieces& pieces, Whole& whole,
+void concat_pieces(Context& ctx, const PieceCall& call, Pieces& pieces, Whole& whole,
                    const Options&... options) {
   const auto list = make_piece_list(
       call.operation, call.piece_name, pieces, [&]<class T>(const char* name, const T& piece) {

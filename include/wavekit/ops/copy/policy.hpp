@@ -43,13 +43,10 @@ struct CopyTuning {
 
 template <class Policy>
 constexpr CopyTuning copy_tuning() {
-  const auto within = [](int value, int low, int high) {
-    return math::min(math::max(value, low), high);
-  };
   return {Policy::kAlignedRowBytes, Policy::kUnalignedRowBytes,
-          within(Policy::kTileBytes, 0, kMaxTileBytes),
-          within(Policy::kTileThreads, kMaxWaveSize, kMaxTileThreads),
-          within(Policy::kOutputRunPercent, 1, 10000)};
+          math::clamp(Policy::kTileBytes, 0, kMaxTileBytes),
+          math::clamp(Policy::kTileThreads, kMaxWaveSize, kMaxTileThreads),
+          math::clamp(Policy::kOutputRunPercent, 1, 10000)};
 }
 
 }  // namespace detail

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
+#include "wavekit/collective/staging.hpp"
 #include "wavekit/ops/copy/swizzle.hpp"
 #include "wavekit/platform/shared_address.hpp"
 #include "wavekit/tensor/sink.hpp"
@@ -13,11 +13,8 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 // A direct source's elements wait as they are stored, so that its transform never sees the gaps
 // that came with them. Any other has no gaps, and is decoded while the address is at hand.
-template <Source S>
-using staged_t = std::conditional_t<S::kIsDirect, typename S::stored_type, typename S::value_type>;
-
 template <int N, Source S>
-WAVEKIT_DEVICE Vector<staged_t<S>, N> load_staged(const S& source, long_index_t address) {
+WAVEKIT_DEVICE Vector<staging_t<S>, N> load_staged(const S& source, long_index_t address) {
   if constexpr (S::kIsDirect) {
     return source.template Fetch<N>(address);
   } else {
@@ -27,12 +24,8 @@ WAVEKIT_DEVICE Vector<staged_t<S>, N> load_staged(const S& source, long_index_t 
 
 template <Sink Y, Source S, int N>
 WAVEKIT_DEVICE void store_staged(const Y& sink, long_index_t address, const S& source,
-                                 const Vector<staged_t<S>, N>& staged) {
-  if constexpr (S::kIsDirect) {
-    store(sink, address, source.Decode(staged, 0));
-  } else {
-    store(sink, address, staged);
-  }
+                                 const Vector<staging_t<S>, N>& staged) {
+  store(sink, address, decode_staged(source, staged));
 }
 
 // What plans need to know of a source and a sink.
@@ -46,7 +39,7 @@ struct CopyEnds {
 };
 
 template <Source S>
-inline constexpr int kStagedWidth = kVectorBytes / static_cast<int>(sizeof(staged_t<S>));
+inline constexpr int kStagedWidth = kVectorBytes / static_cast<int>(sizeof(staging_t<S>));
 
 // A narrowing copy gathers at most two vectors' worth for one store.
 template <Source S, Sink Y>
@@ -54,9 +47,9 @@ inline constexpr int kGatherWidth = math::min(kVectorWidth<Y>, 2 * kStagedWidth<
 
 template <Source S, Sink Y>
 CopyEnds ends_of(const S& source, const Y& sink) {
-  return {sizeof(staged_t<S>), sizeof(typename Y::stored_type),
-          kStagedWidth<S>,     kGatherWidth<S, Y>,
-          source.Origin(),     sink.Origin()};
+  return {sizeof(staging_t<S>), sizeof(typename Y::stored_type),
+          kStagedWidth<S>,      kGatherWidth<S, Y>,
+          source.Origin(),      sink.Origin()};
 }
 
 inline constexpr int kLoadsInFlight = 8;
@@ -118,8 +111,8 @@ class SharedTile {
     const int threads = get_block_size();
     WAVEKIT_NO_UNROLL
     for (int first = get_thread_local_1d_id(); first < item_count; first += kInFlight * threads) {
-      StaticBuffer<AddressSpaceEnum::Vgpr, Whole, kInFlight> vectors;
-      StaticBuffer<AddressSpaceEnum::Vgpr, int, kInFlight> offsets;
+      Registers<Whole, kInFlight> vectors;
+      Registers<int, kInFlight> offsets;
       WAVEKIT_UNROLL
       for (int i = 0; i < kInFlight; ++i) {
         const TileVector vector = locate(first + i * threads);

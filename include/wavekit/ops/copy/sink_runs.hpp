@@ -22,7 +22,8 @@ struct SinkRuns {
   int lap_length = 1;
   int lap_bytes = 0;  // from one lap to the next in shared memory
   int sector = 1;     // in elements; 1 where laps end as they fall
-  // Runs go on through this many tiles, this many blocks apart, and this many elements.
+  // A run goes on through `joined_tiles` tiles, whose blocks are `tiles_between` apart, for
+  // `joined_length` elements in all.
   FastDivisor32 joined_tiles;
   FastDivisor32 tiles_between;
   long_index_t joined_length = 0;
@@ -65,7 +66,8 @@ constexpr SinkCut cut_sink_runs(const TileShape& shape, const CopyEnds& ends, in
   }
 }
 
-// The bits of every lap's first address, of which `first` is one.
+// Has every low bit that is set in any lap's first address, of which `first` is one. So it is a
+// multiple of a power of two only if they all are.
 constexpr long_index_t lap_starts(const TileShape& shape, const SinkCut& cut, long_index_t first) {
   long_index_t starts = first | shape.TileSteps(kSink);
   for (int axis = 0; axis < cut.axis; ++axis) {

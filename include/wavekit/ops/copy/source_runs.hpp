@@ -6,9 +6,24 @@
 
 #include <cstdint>
 
+#include "wavekit/ops/copy/axis_walk.hpp"
 #include "wavekit/ops/copy/tile_shape.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
+
+// Its offsets are the address in a tensor, and the byte in shared memory.
+using TileWalk = AxisWalk<12, int, 1 << 16>;
+
+// Runs are shorter in the last tile along the axis that has `mark`.
+struct RunLength {
+  WAVEKIT_HOST_DEVICE constexpr int In(std::uint32_t tile_marks) const {
+    return (tile_marks & mark) != 0 ? last : whole;
+  }
+
+  int whole = 1;
+  int last = 1;
+  std::uint32_t mark = 0;
+};
 
 // A run may take in gaps and other tiles' elements, but never leaves the span.
 struct SourceRuns {
@@ -35,13 +50,9 @@ struct SharedLayout {
 };
 
 constexpr void find_source_span(const CopyProblem& problem, SourceRuns& runs) {
-  runs.span_begin = problem.origins[kSource];
-  runs.span_end = runs.span_begin + 1;
-  for (int axis = 0; axis < problem.dimensions.Rank(); ++axis) {
-    const Dimension<2>& dimension = problem.dimensions[axis];
-    const long_index_t reach = (dimension.length - 1) * dimension.strides[kSource];
-    (reach < 0 ? runs.span_begin : runs.span_end) += reach;
-  }
+  const OffsetBounds bounds = problem.dimensions.Bounds(kSource);
+  runs.span_begin = problem.origins[kSource] + bounds.lowest;
+  runs.span_end = problem.origins[kSource] + bounds.highest + 1;
 }
 
 // `first` is the source's Origin() plus the problem's. Returns false if the tile is far too large.
@@ -53,6 +64,7 @@ constexpr bool plan_source_runs(const TileShape& shape, const CopyEnds& ends, lo
   long_index_t starts = first | shape.TileSteps(kSource);
   const int* next = shape.Order(kSource).begin();
   const int* const end = shape.Order(kSource).end();
+  // The innermost axes make one run, while they leave gaps of less than a sector.
   for (; next != end; ++next) {
     const int extent = shape.ReadExtent(*next);
     if (extent == 1) continue;
@@ -76,6 +88,7 @@ constexpr bool plan_source_runs(const TileShape& shape, const CopyEnds& ends, lo
   // Keeps two runs out of one vector.
   const int gap = (starts | runs.lowest) % width == 0 ? 0 : width - 1;
   runs.vectors = FastDivisor32{math::integer_divide_ceil(reach + gap, width)};
+  // The other axes step from run to run.
   for (; next != end; ++next) {
     const int extent = shape.ReadExtent(*next);
     const long_index_t stride = shape.Stride(*next, kSource);

@@ -5,13 +5,11 @@
 
 #include "wavekit/core/array.hpp"
 #include "wavekit/descriptor/tensor_descriptor.hpp"
+#include "wavekit/ops/common/memory_units.hpp"
 #include "wavekit/platform/launch_config.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-inline constexpr int kBankBytes = 4;
-inline constexpr int kBankCount = 32;
-inline constexpr int kBankLineBytes = kBankBytes * kBankCount;
 using SharedSpace = Number<INT32_MAX>;
 
 // lower = upper ^ (upper >> shift & mask), in bytes. It permutes the words of each line of banks.
@@ -67,6 +65,8 @@ class BankSample {
     TileDescriptor best = make_tile_descriptor(0, 0);
     int fewest = INT32_MAX;
     for (int shift = kLeastShift; shift <= kGreatestShift; ++shift) {
+      // The bits of a word's place in its line that the key flips: all five, low ones, or high
+      // ones.
       for (const int mask : make_array(0x7C, 0x1C, 0x0C, 0x04, 0x70)) {
         // Lanes that move whole vectors are four lines apart at most, and meet unless the key's
         // two low bits tell those lines apart.

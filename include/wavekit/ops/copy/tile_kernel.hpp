@@ -15,8 +15,8 @@ struct TileKernel {
     const WalkPlace tile = plan.tiles(get_block_1d_id());
     const long_index_t address = plan.origins[kSource] + tile.offsets[kSource];
     const int offset =
-        SharedTile<staged_t<S>>::Start() + plan.tile_origin +
-        misalignment<kStagedWidth<S>>(source, address) * static_cast<int>(sizeof(staged_t<S>));
+        SharedTile<staging_t<S>>::Start() + plan.tile_origin +
+        misalignment<kStagedWidth<S>>(source, address) * static_cast<int>(sizeof(staging_t<S>));
     const TileReader<S> reader(plan, source);
     const TileWriter<S, Y> writer(plan, source, sink);
     reader.ListRuns(address, offset, tile.marks);

@@ -67,8 +67,7 @@ constexpr TileDescriptor choose_tile_descriptor(const TilePlan& plan, const Copy
   const int lanes = matters ? BankSample::kMaxAccesses * kBankCount : usual_lanes;
   BankSample sample{ends.staged_bytes};
   for (int lane = 0, number = 0; lane < lanes && number < runs.LapCount(); ++number) {
-    const int run = runs.laps.Divide(number);
-    const int lap = number - run * runs.laps.Divisor();
+    const auto [run, lap] = runs.laps.DivideWithRemainder(number);
     const Offsets<2> start = runs.starts(run).offsets;
     const long_index_t first = plan.tile_origin + start[1] + lap * runs.lap_bytes;
     const auto head =

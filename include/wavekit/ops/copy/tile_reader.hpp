@@ -10,8 +10,8 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 template <Source S>
 class TileReader {
   static constexpr int kWidth = kStagedWidth<S>;
-  static constexpr int kBytes = sizeof(staged_t<S>);
-  using Tile = SharedTile<staged_t<S>>;
+  static constexpr int kBytes = sizeof(staging_t<S>);
+  using Tile = SharedTile<staging_t<S>>;
 
   struct alignas(kRunEntryBytes) Entry {
     long_index_t address;
@@ -60,7 +60,7 @@ class TileReader {
       return entry;
     }
     const auto within_run = [&](long_index_t bound) {
-      return static_cast<int>(math::min(math::max(bound - entry.address, 0), count * kWidth));
+      return static_cast<int>(math::clamp(bound - entry.address, 0, count * kWidth));
     };
     const int begin = within_run(runs_.span_begin);
     const int end = within_run(runs_.span_end);

@@ -3,18 +3,11 @@
 
 #include <cstdint>
 
-#include "wavekit/ops/common/map_problem.hpp"
-#include "wavekit/ops/copy/axis_walk.hpp"
+#include "wavekit/ops/common/memory_units.hpp"
+#include "wavekit/ops/copy/problem.hpp"
 #include "wavekit/ops/copy/shared_tile.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
-
-using CopyProblem = MapProblem<2>;
-inline constexpr int kSink = 0;
-inline constexpr int kSource = 1;
-
-// The unit in which caches and memory are written.
-inline constexpr int kSectorBytes = 32;
 
 // The fewest steps of this size that make whole sectors.
 constexpr int steps_per_sector(long_index_t step_bytes) {
@@ -33,42 +26,6 @@ constexpr int even_part(long_index_t length, int most, int unit) {
   const long_index_t part = math::integer_divide_ceil(length, parts);
   return static_cast<int>(math::min(math::integer_least_multiple(part, unit), length));
 }
-
-// Its offsets are the address in a tensor, and the byte in shared memory.
-using TileWalk = AxisWalk<12, int, 1 << 16>;
-
-struct RunLength {
-  WAVEKIT_HOST_DEVICE constexpr int In(std::uint32_t tile_marks) const {
-    return (tile_marks & mark) != 0 ? last : whole;
-  }
-
-  int whole = 1;
-  int last = 1;
-  std::uint32_t mark = 0;
-};
-
-// Axis numbers, stably sorted by a key.
-class AxisOrder {
- public:
-  template <class Key>
-  constexpr AxisOrder(int rank, Key key) : rank_(rank) {
-    for (int count = 0; count < rank; ++count) {
-      const int axis = rank - 1 - count;
-      int place = count;
-      for (; place > 0 && key(axis) < key(axes_[place - 1]); --place) {
-        axes_[place] = axes_[place - 1];
-      }
-      axes_[place] = axis;
-    }
-  }
-
-  constexpr const int* begin() const { return axes_.begin(); }
-  constexpr const int* end() const { return axes_.begin() + rank_; }
-
- private:
-  int rank_;
-  Array<int, kMaxDimensions> axes_ = {};
-};
 
 class TileShape {
  public:
@@ -112,7 +69,7 @@ class TileShape {
     return TileCount(axis) > 1 ? Stride(axis, side) * extents_[axis] : 0;
   }
 
-  // The bits of every step from one tile to another.
+  // The bitwise or of the steps from tile to tile, which shows the alignment that they all keep.
   constexpr long_index_t TileSteps(int side) const {
     long_index_t bits = 0;
     for (int axis = 0; axis < Rank(); ++axis) bits |= TileStep(axis, side);
@@ -138,7 +95,6 @@ class TileShape {
   // The innermost axis that the tile doesn't hold whole, or -1.
   constexpr int FirstCut(int side) const { return EndOfRun(side).axis; }
 
-  // From the smallest step to the largest.
   constexpr const AxisOrder& Order(int side) const { return orders_[side]; }
 
  private:
@@ -149,8 +105,7 @@ class TileShape {
   };
 
   static constexpr AxisOrder OrderIn(const Dimensions<2>& dimensions, int side) {
-    return {dimensions.Rank(),
-            [&](int axis) { return step_order(dimensions[axis].strides[side]); }};
+    return {dimensions.Rank(), [&](int axis) { return dimensions[axis].strides[side]; }};
   }
 
   constexpr RunEnd EndOfRun(int side) const {

@@ -45,8 +45,7 @@ class TileWriter {
     const Reach reach = ReachOfRuns(run_length);
     WAVEKIT_NO_UNROLL
     for (int i = FromLastThread(); i < runs_.LapCount(); i += get_block_size()) {
-      const int run = runs_.laps.Divide(i);
-      const int lap = i - run * runs_.laps.Divisor();
+      const auto [run, lap] = runs_.laps.DivideWithRemainder(i);
       const int before = lap * runs_.lap_length;
       const WalkPlace place = runs_.starts(run);
       const long_index_t start = address + place.offsets[0] + before * runs_.step;
@@ -89,7 +88,7 @@ class TileWriter {
       });
       return;
     }
-    StaticBuffer<AddressSpaceEnum::Vgpr, int, kWidth> offsets;
+    Registers<int, kWidth> offsets;
     int known_position = -1;
     ForEachVector([&](const Entry& entry, int position) {
       if (position != known_position) {
@@ -121,8 +120,7 @@ class TileWriter {
   template <class GatherAt>
   WAVEKIT_DEVICE void ForEachVector(GatherAt&& gather_at) const {
     const int laps_at_once = runs_.vectors.Divide(get_block_size());
-    const int first = runs_.vectors.Divide(get_thread_local_1d_id());
-    const int vector = get_thread_local_1d_id() - first * runs_.vectors.Divisor();
+    const auto [first, vector] = runs_.vectors.DivideWithRemainder(get_thread_local_1d_id());
     if (first >= laps_at_once || runs_.step != 1) return;
     WAVEKIT_NO_UNROLL
     for (int lap = first; lap < runs_.LapCount(); lap += laps_at_once) {
@@ -146,7 +144,7 @@ class TileWriter {
       const int offset =
           runs_.table_length == 0 ? position * runs_.element_bytes : table_[TableIndex(position)];
       store_staged(sink_, entry.address + position * step, source_,
-                   Vector<staged_t<S>, 1>{tile_.Get(entry.offset + offset)});
+                   Vector<staging_t<S>, 1>{tile_.Get(entry.offset + offset)});
     }
   }
 
@@ -162,7 +160,7 @@ class TileWriter {
     const FastDivisor32& tiles = runs_.joined_tiles;
     if (tiles.Divisor() == 1) return {false, run_length};
     const int position = runs_.tiles_between.Divide(get_block_1d_id());
-    const int tile = position - tiles.Divide(position) * tiles.Divisor();
+    const int tile = tiles.DivideWithRemainder(position).remainder;
     const long_index_t left = runs_.joined_length - long_index_t{tile} * runs_.length.whole;
     return {tile > 0, static_cast<int>(math::min(left, LongestReach()))};
   }
@@ -179,7 +177,7 @@ class TileWriter {
   const SinkRuns& runs_;
   const S& source_;
   const Y& sink_;
-  SharedTile<staged_t<S>> tile_;
+  SharedTile<staging_t<S>> tile_;
   Entry* entries_;
   int* table_;
 };

@@ -3,7 +3,8 @@
 
 #include <type_traits>
 
-#include "wavekit/ops/copy/tile_shape.hpp"
+#include "wavekit/ops/copy/problem.hpp"
+#include "wavekit/tensor/sink.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
