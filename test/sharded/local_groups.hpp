@@ -30,6 +30,7 @@ class Replay final : public Communicator {
   int Rank() const override { return turn_ % size_; }
   int Size() const override { return size_; }
   void PassOn() { ++turn_; }
+  const std::vector<unsigned char>& Messages() const { return messages_; }
 
   void AllGather(wk::Context& ctx, const void* message, void* gathered,
                  std::size_t bytes) override {

@@ -18,6 +18,25 @@ TEST_P(Sharded, OtherTypesOfSoftmax) {
                                       {.lengths = {}, .smoothing = 0.1});
 }
 
+// Where a class has no probability, its gradient is its share of the smoothing and nothing else.
+TEST_P(Sharded, SmoothingIsSpreadExactly) {
+  constexpr std::int64_t kClasses = 4096;
+  std::vector<double> logits(kClasses, -kInf);
+  std::vector<double> expected(kClasses, -0.5 / kClasses);
+  logits[0] = 0;
+  expected[0] += 0.5;
+  GetParam()([&](wk::Context& ctx, Communicator& comm) {
+    const Shard shard{{kClasses}, 0, Split::kRagged, comm};
+    GuardedTensor<double> x{ctx, shard.Place(), shard.Of(logits)};
+    const GuardedTensor<std::int64_t> label{ctx, {{1}}, {0}};
+    GuardedTensor<double> loss{ctx, {{1}}};
+    wk::sharded::cross_entropy(ctx, comm, x, shard.Offset(), label, loss, x,
+                               {.label_smoothing = 0.5});
+    EXPECT_TRUE(same_bits(x.Get(), shard.Of(expected))) << "rank " << comm.Rank();
+    return Shared{};
+  });
+}
+
 TEST_P(Sharded, OtherTypesOfReduction) {
   const Whole whole = random_whole({2, kLong}, 1, Split::kRagged);
   check_sharded_sum<ADD, wk::half_t, float>(GetParam(), whole, {1});
@@ -53,6 +72,19 @@ TEST_P(Sharded, OwnOperatorOnATransformedShard) {
     EXPECT_EQ(y.Get().front(), 0b10'0010'1001);
     return Shared{};
   });
+}
+
+TEST_P(Sharded, OwnOperatorOverAnEmptyAxisGivesTheLimitOfTheData) {
+  for (const std::int64_t length : {0, 1}) {
+    GetParam()([&](wk::Context& ctx, Communicator& comm) {
+      const Shard shard{{length}, 0, Split::kEven, comm};
+      const GuardedTensor<int> x{ctx, shard.Place(), shard.Of(std::vector<int>(length, -5))};
+      GuardedTensor<int> y{ctx, {{1}}};
+      wk::sharded::reduce_tensor(ctx, comm, x, shard.Offset(), y, wk::reduce::Max{});
+      EXPECT_EQ(y.Get().front(), length == 0 ? INT32_MIN : -5);
+      return Shared{};
+    });
+  }
 }
 
 TEST_P(Sharded, OtherTypesOfTopk) {

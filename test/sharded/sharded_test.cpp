@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "sharded/checks.hpp"
 #include "sharded/local_groups.hpp"
 #include "wavekit/runtime/graph.hpp"
@@ -165,6 +167,26 @@ class Broken final : public Communicator {
     throw wk::Error("lost " + std::to_string(bytes) + " bytes");
   }
 };
+
+// The merge reads unused slots too, and most bytes aren't a valid bool.
+TEST(ShardedAlone, UnusedSlotsOfAMessageHoldZeros) {
+  wk::Context ctx;
+  Replay comm{1};
+  const Floats x{ctx, {{1}}, {5}};
+  Floats values{ctx, {{4}}};
+  Integers indices{ctx, {{4}}};
+  EXPECT_THROW(wk::sharded::topk(ctx, comm, x, 0, values, indices), Replay::Stopped);
+  struct {
+    std::int64_t indices[4];
+    float values[4];
+  } message{};
+  ASSERT_EQ(comm.Messages().size(), sizeof(message));
+  std::memcpy(&message, comm.Messages().data(), sizeof(message));
+  for (int slot = 0; slot < 4; ++slot) {
+    EXPECT_EQ(message.indices[slot], slot == 0 ? 0 : -1);
+    EXPECT_EQ(message.values[slot], slot == 0 ? 5.0F : 0.0F);
+  }
+}
 
 TEST(ShardedAlone, ErrorsLeaveTheOutputsAlone) {
   namespace sharded = wk::sharded;

@@ -6,6 +6,7 @@
 
 #include "wavekit/numeric/ordered_key.hpp"
 #include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/ops/topk/winners.hpp"
 #include "wavekit/tensor/sink.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
@@ -17,16 +18,19 @@ inline constexpr int kListsAtOnce = 8;
 // An index of -1 marks an unused slot, whatever its value.
 template <class Value, class Index>
 struct CandidateLists {
+  // Of one message's indices or values.
+  template <class T>
+  static constexpr std::size_t PartBytes(long_index_t entries) {
+    return math::integer_least_multiple(entries * sizeof(T), std::size_t{kVectorBytes});
+  }
+
   static constexpr std::size_t BytesFor(long_index_t entries) {
-    return math::integer_least_multiple(entries * sizeof(Index), std::size_t{kVectorBytes}) +
-           math::integer_least_multiple(entries * sizeof(Value), std::size_t{kVectorBytes});
+    return PartBytes<Index>(entries) + PartBytes<Value>(entries);
   }
 
   CandidateLists(unsigned char* memory, long_index_t entries)
       : indices(reinterpret_cast<Index*>(memory)),
-        values(reinterpret_cast<Value*>(
-            memory +
-            math::integer_least_multiple(entries * sizeof(Index), std::size_t{kVectorBytes}))),
+        values(reinterpret_cast<Value*>(memory + PartBytes<Index>(entries))),
         index_stride(BytesFor(entries) / sizeof(Index)),
         value_stride(BytesFor(entries) / sizeof(Value)) {}
 
@@ -50,13 +54,12 @@ struct WinnerOutputs {
   template <class Value>
   WAVEKIT_DEVICE void Write(long_index_t row, long_index_t slot, Value value,
                             long_index_t index) const {
-    using Limits = NumericLimits<typename Values::stored_type>;
     const Offsets<3> start = starts(row);
     const long_index_t address = start[1] + slot * value_step;
     if (index >= 0) {
       store_one(values, address, value);
     } else {
-      store_one(values, address, largest ? Limits::NegativeInfinity() : Limits::Infinity());
+      store_one(values, address, worst_value<typename Values::stored_type>(largest));
     }
     indices.Set(start[2] + slot * index_step, index);
   }
@@ -83,6 +86,7 @@ struct MergeRound {
     Index index;
   };
 
+  // What decides an entry's place in the merged list.
   struct alignas(16) Standing {
     // Equal indices, of unused slots or of shards that overlap, go by seat.
     WAVEKIT_DEVICE bool Precedes(const Standing& other) const {
@@ -96,8 +100,8 @@ struct MergeRound {
   };
 
   WAVEKIT_DEVICE Job JobAt(long_index_t number) const {
-    const long_index_t row = groups.Divide(number);
-    const auto group = static_cast<int>(number - row * groups.Divisor());
+    const auto [row, remainder] = groups.DivideWithRemainder(number);
+    const auto group = static_cast<int>(remainder);
     return {row, group, row < rows ? math::min(lists - group * kListsAtOnce, kListsAtOnce) : 0};
   }
 

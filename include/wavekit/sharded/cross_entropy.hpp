@@ -4,7 +4,6 @@
 
 #include <cstdint>
 
-#include "wavekit/ops/topk/problem.hpp"
 #include "wavekit/sharded/exchange.hpp"
 #include "wavekit/sharded/row_map.hpp"
 #include "wavekit/sharded/row_statistics.hpp"
@@ -119,7 +118,10 @@ void run_cross_entropy(Context& ctx, sharded::Communicator& comm,
       row_engine::real_of_t<typename Gradients::stored_type>...>;
   using Op = CrossEntropy<Real, Labels, Losses>;
   using Whole = CrossEntropyOfWhole<Op>;
-  const Op op = make_cross_entropy<Real>(labels.source, loss.sink, kLongestAxis, options);
+  Op op = make_cross_entropy<Real>(labels.source, loss.sink, kLongestAxis, options);
+  // The merge alone spreads the smoothing over the classes.
+  op.scaled_other_target = 0;
+  op.scaled_label_target = static_cast<Real>(options.grad_scale * (1 - options.label_smoothing));
   const Exchange exchange{ctx, comm, rows.Count() * sizeof(typename Whole::Partial),
                           sizeof...(Gradients) * rows.Count() * sizeof(typename Whole::Factors)};
   const CrossEntropyOfShard<Op> of_shard{op, offset, length_on(logits.layout, axis),

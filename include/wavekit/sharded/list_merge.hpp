@@ -38,7 +38,7 @@ struct PlaceCandidatesKernel {
   // Bisects all the lists in step, so that their loads overlap. It stops early at k or more.
   WAVEKIT_DEVICE long_index_t FindPlace(const Round::Job& job, const Round::Standing& own,
                                         long_index_t slot) const {
-    StaticBuffer<AddressSpaceEnum::Vgpr, long_index_t, kListsAtOnce> ahead{};
+    Registers<long_index_t, kListsAtOnce> ahead{};
     long_index_t place = slot;
     WAVEKIT_NO_UNROLL
     for (long_index_t leap = job.members > 1 ? longest_leap : 0; leap > 0 && place < round.k;
@@ -133,7 +133,8 @@ void merge_lists(Context& ctx, CandidateLists<Value, Index> from,
     } else {
       launch_blocks(
           ctx,
-          Placing{FastDivisor{width}, FastDivisor{k}, math::next_power_of_two(k + 1) / 2, round},
+          Placing{FastDivisor{width}, FastDivisor{k}, long_index_t{1} << math::log2_floor(k),
+                  round},
           {.grid = math::integer_divide_ceil(rows * groups * k * width, Placing::kMaxThreads),
            .block = Placing::kMaxThreads,
            .early_start = true});

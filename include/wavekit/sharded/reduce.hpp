@@ -74,6 +74,26 @@ struct FinishAverage {
   Finisher finish;
 };
 
+// The last step for a user's operator. Only the merge learns that the whole axis is empty, from a
+// result that is still the identity. It then gives what an unsharded call would.
+template <class Op, class Value>
+struct FinishCustom {
+  using Reducer = CustomReducer<Op, Value>;
+  using Partial = Reducer::Partial;
+
+  template <class Y>
+  WAVEKIT_DEVICE void operator()(Y& y, Partial result) const {
+    if constexpr (std::is_integral_v<Partial>) {
+      if (result == of_empty_axis.op.template GetIdentityValue<Partial>()) {
+        result = of_empty_axis.Neutral();
+      }
+    }
+    y = type_convert<Y>(result);
+  }
+
+  Reducer of_empty_axis;
+};
+
 // A checked call. The two layouts have the rank of x.
 struct ShardedReduction {
   // `index_output` is null if there are no indices.
@@ -158,9 +178,11 @@ void run_reduce_by(Context& ctx, sharded::Communicator& comm, const ReduceOption
   } else if constexpr (std::is_same_v<Op, reduce::Mul>) {
     run_reduce<ReduceTensorOp::MUL, Kernels>(ctx, comm, options, tuning, x, offset, y);
   } else {
+    using Last = FinishCustom<Op, typename S::value_type>;
     reduce_across<Kernels, false>(ctx, comm, {x, offset, y, nullptr, options.axes}, x.source,
-                                  CustomReducer<Op, typename S::value_type>{op, skips_nan(options)},
-                                  unary::PassThrough{}, y.sink, kNoIndices, options, tuning);
+                                  typename Last::Reducer{op, skips_nan(options)},
+                                  Last{{.op = op, .skips_nan = false, .is_empty = true}}, y.sink,
+                                  kNoIndices, options, tuning);
   }
 }
 

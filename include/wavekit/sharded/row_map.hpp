@@ -25,16 +25,14 @@ struct MapChunksKernel {
 
   WAVEKIT_DEVICE void operator()(long_index_t first_block) const {
     const int members = team_size.Divisor();
-    const int team = team_size.Divide(get_thread_local_1d_id());
-    const int member = get_thread_local_1d_id() - team * members;
+    const auto [team, member] = team_size.DivideWithRemainder(get_thread_local_1d_id());
     // Backwards, to begin with what the cache still has.
     const long_index_t job =
         chunk_count - 1 -
         ((first_block + get_block_1d_id()) * team_size.Divide(kMaxThreads) + team);
     wait_for_previous_kernel();
     if (job < 0) return;
-    const long_index_t row = row_chunks.Divide(job);
-    const long_index_t chunk = job - row * row_chunks.Divisor();
+    const auto [row, chunk] = row_chunks.DivideWithRemainder(job);
     const Offsets<3> start = starts(row);
     const RowSplit<kWidth, long_index_t> split{y, start[1], length};
     const long_index_t vector = chunk * kVectors * members + member;

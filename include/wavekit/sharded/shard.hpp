@@ -2,7 +2,8 @@
 #pragma once
 
 #include "wavekit/ops/common/offset_map.hpp"
-#include "wavekit/ops/reduce/problem.hpp"
+#include "wavekit/ops/common/row_layouts.hpp"
+#include "wavekit/ops/common/row_problem.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
@@ -24,7 +25,7 @@ inline AxisSet resolve_sharded_axes(const char* operation, const Axes& axes, int
 class RowNumbers {
  public:
   constexpr RowNumbers(const Layout& shard, AxisSet row_axes)
-      : layout_(reduced_layout(shard, row_axes)) {
+      : layout_(one_per_row(shard, row_axes)) {
     for (int axis = 0; axis < layout_.rank; ++axis) {
       if (row_axes.Contains(axis)) layout_.strides[axis] = 0;
     }

@@ -16,17 +16,10 @@ inline constexpr const char* kTopk = "topk";
 inline void check_topk(const TensorInfo& x, long_index_t offset, const TensorInfo& row_lengths,
                        const TensorInfo& values, const TensorInfo& indices, Axis axis) {
   check_offset(kTopk, offset);
-  if (!same_shape(reduced_layout(values.layout, axis), reduced_layout(x.layout, axis))) {
-    fail(kTopk, "values has lengths ", shape_text(values.layout), ", but x has ",
-         shape_text(x.layout), ": they may differ only on axis ", axis.index);
-  }
+  require_same_rows(kTopk, values, x, axis);
   require_same_shape(kTopk, indices, values);
   require_index_range(kTopk, indices, offset + length_on(x.layout, axis));
-  for (const TensorInfo* input : {&x, &row_lengths}) {
-    require_disjoint(kTopk, values, *input);
-    require_disjoint(kTopk, indices, *input);
-  }
-  require_disjoint(kTopk, indices, values);
+  require_disjoint_winners(kTopk, values, indices, {&x, &row_lengths});
 }
 
 // The slots of a message that the shard fills, as the output of a top-k.
@@ -52,13 +45,18 @@ void select_across(Context& ctx, sharded::Communicator& comm, const Input<S>& x,
   const long_index_t entries = rows.Count() * k;
   if (entries == 0) return;
 
-  using Lists = CandidateLists<typename S::value_type, typename Indices::stored_type>;
+  using Value = S::value_type;
+  using Index = Indices::stored_type;
+  using Lists = CandidateLists<Value, Index>;
   const std::size_t bytes = Lists::BytesFor(entries);
   const Exchange exchange{ctx, comm, bytes,
                           bytes * math::integer_divide_ceil(comm.Size(), kListsAtOnce)};
   const Lists own{exchange.Message<unsigned char>(), entries};
-  // The slots that a short shard leaves get the index -1.
-  if (length_on(x.layout, axis) < k) ctx.FillBytes(own.indices, 0xFF, bytes);
+  // The slots that a short shard leaves get the index -1, and a value that any type can hold.
+  if (length_on(x.layout, axis) < k) {
+    ctx.FillBytes(own.indices, 0xFF, entries * sizeof(Index));
+    ctx.FillBytes(own.values, 0, entries * sizeof(Value));
+  }
   const TensorInfo candidates = describe_candidates(x, rows, axis, k);
   run_topk<Kernels>(ctx, TopkProblem{kTopk, axis, x, row_lengths, candidates, candidates, x},
                     request, x.source, OwnValues{}, make_direct_sink(own.values),
