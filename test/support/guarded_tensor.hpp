@@ -3,11 +3,9 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <cstring>
 #include <vector>
 
-#include "support/shapes.hpp"
+#include "support/tensor_image.hpp"
 #include "wavekit/runtime/device_tensor.hpp"
 
 namespace wavekit_test {
@@ -18,70 +16,35 @@ class GuardedBytes {
  public:
   GuardedBytes(wk::Context& ctx, Placement placement, std::int64_t element_bytes,
                unsigned char poison)
-      : placement_(WithStrides(std::move(placement))),
-        element_bytes_(element_bytes),
-        offsets_(offsets_of(placement_.lengths, placement_.strides)),
-        first_byte_(kGuardBytes + (placement_.misalignment - Lowest()) * element_bytes),
-        image_(first_byte_ + (Highest() + 1) * element_bytes + kGuardBytes, poison),
-        memory_(ctx, {image_.size()}) {
-    memory_.CopyFrom(image_);
+      : image_({std::move(placement), element_bytes}, poison),
+        memory_(ctx, {image_.Contents().size()}) {
+    memory_.CopyFrom(image_.Contents());
   }
 
-  const Extents& Lengths() const { return placement_.lengths; }
-  const Extents& Strides() const { return placement_.strides; }
-  std::size_t Size() const { return offsets_.size(); }
+  const Extents& Lengths() const { return image_.Layout().placement.lengths; }
+  const Extents& Strides() const { return image_.Layout().placement.strides; }
+  std::size_t Size() const { return image_.Size(); }
 
   // Whether every byte is still as the test left it.
-  bool IsUntouched() const { return memory_.ToVector() == image_; }
+  bool IsUntouched() const { return memory_.ToVector() == image_.Contents(); }
 
  protected:
-  void* Address() { return memory_.Data() + first_byte_; }
+  void* Address() { return memory_.Data() + image_.Layout().origin; }
 
   void Write(const void* elements) {
-    const auto* from = static_cast<const unsigned char*>(elements);
-    for (const std::int64_t offset : offsets_) {
-      std::memcpy(&image_[ByteOf(offset)], from, element_bytes_);
-      from += element_bytes_;
-    }
-    memory_.CopyFrom(image_);
+    image_.Write(elements);
+    memory_.CopyFrom(image_.Contents());
   }
 
   void Read(void* elements) const {
-    std::vector<unsigned char> now = memory_.ToVector();
-    auto* to = static_cast<unsigned char*>(elements);
-    for (const std::int64_t offset : offsets_) {
-      std::memcpy(to, &now[ByteOf(offset)], element_bytes_);
-      to += element_bytes_;
-    }
-    for (const std::int64_t offset : offsets_) {
-      std::memcpy(&now[ByteOf(offset)], &image_[ByteOf(offset)], element_bytes_);
-    }
-    EXPECT_TRUE(now == image_) << "a byte outside the elements changed: " << placement_;
+    const RawBytes now = memory_.ToVector();
+    image_.Read(now.data(), elements);
+    EXPECT_TRUE(image_.HasSameGuards(now.data()))
+        << "a byte outside the elements changed: " << image_.Layout().placement;
   }
 
  private:
-  static constexpr std::int64_t kGuardBytes = 256;
-
-  static Placement WithStrides(Placement placement) {
-    if (placement.strides.empty()) placement.strides = packed_strides(placement.lengths);
-    return placement;
-  }
-
-  std::int64_t Lowest() const {
-    return offsets_.empty() ? 0 : *std::min_element(offsets_.begin(), offsets_.end());
-  }
-
-  std::int64_t Highest() const {
-    return offsets_.empty() ? 0 : *std::max_element(offsets_.begin(), offsets_.end());
-  }
-
-  std::size_t ByteOf(std::int64_t offset) const { return first_byte_ + offset * element_bytes_; }
-
-  Placement placement_;
-  std::int64_t element_bytes_;
-  Extents offsets_;
-  std::int64_t first_byte_;
-  std::vector<unsigned char> image_;
+  TensorImage image_;
   wk::DeviceTensor<unsigned char, 1> memory_;
 };
 
@@ -90,7 +53,7 @@ template <class T>
 class GuardedTensor : public GuardedBytes {
  public:
   GuardedTensor(wk::Context& ctx, Placement placement)
-      : GuardedBytes(ctx, std::move(placement), sizeof(T), kPoison),
+      : GuardedBytes(ctx, std::move(placement), sizeof(T), kPoison<T>),
         data_(static_cast<T*>(Address())) {}
 
   GuardedTensor(wk::Context& ctx, Placement placement, const std::vector<T>& values)
@@ -115,9 +78,6 @@ class GuardedTensor : public GuardedBytes {
   }
 
  private:
-  // NaN in floats. In integers, neither 0 nor the -1 of an unused slot.
-  static constexpr unsigned char kPoison = std::is_integral_v<T> ? 0x5A : 0xFF;
-
   T* data_;
 };
 

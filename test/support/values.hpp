@@ -26,7 +26,10 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}
 
-  std::uint64_t Bits() { return std::uint64_t{Word()} << 32 ^ Word(); }
+  std::uint64_t Bits() {
+    const std::uint64_t high = Word();
+    return high << 32 ^ Word();
+  }
   // From `low` to `high`, both included.
   std::int64_t Between(std::int64_t low, std::int64_t high) {
     return low + static_cast<std::int64_t>(Bits() % static_cast<std::uint64_t>(high - low + 1));
