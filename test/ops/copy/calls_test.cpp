@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "ops/copy/copy_checks.hpp"
+#include "ops/copy/tilings.hpp"
 #include "wavekit/concat.hpp"
 #include "wavekit/runtime/graph.hpp"
 #include "wavekit/split.hpp"
@@ -13,21 +14,6 @@
 
 namespace wavekit_test {
 namespace {
-
-struct AlwaysTiles : wk::CopyPolicy {
-  static constexpr int kAlignedRowBytes = 1 << 30;
-  static constexpr int kUnalignedRowBytes = 1 << 30;
-};
-
-struct SmallTiles : AlwaysTiles {
-  static constexpr int kTileBytes = 1500;
-  static constexpr int kTileThreads = 64;
-  static constexpr int kOutputRunPercent = 300;
-};
-
-struct NoTiles : wk::CopyPolicy {
-  static constexpr int kTileBytes = 0;
-};
 
 template <class Check>
 void with_each_policy(Check&& check) {
