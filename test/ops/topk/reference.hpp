@@ -1,4 +1,4 @@
-// Top-k by a stable sort, and rows that are hard on bounds and buffers.
+// Top-k by a stable sort, its softmax, and rows that are hard on bounds and buffers.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 
 #include "support/shapes.hpp"
 #include "support/values.hpp"
+#include "wavekit/softmax_topk.hpp"
 
 namespace wavekit_test {
 
@@ -23,6 +24,35 @@ inline Extents ranked_positions(const std::vector<long double>& row, bool larges
     return largest ? less(row[b], row[a]) : less(row[a], row[b]);
   });
   return positions;
+}
+
+// softmax_topk's values at the chosen positions.
+inline std::vector<long double> reference_scores(const std::vector<long double>& row,
+                                                 const Extents& chosen,
+                                                 const wk::SoftmaxTopkOptions& options) {
+  const long double scale = double{options.scale};
+  std::vector<long double> included = options.renormalize ? std::vector<long double>{} : row;
+  for (std::size_t i = 0; options.renormalize && i < chosen.size(); ++i) {
+    included.push_back(row[chosen[i]]);
+  }
+  long double greatest = -kInf;
+  for (const long double x : included) greatest = std::max(greatest, scale * x);
+  long double sum = 0;
+  for (const long double x : included) sum += std::exp(scale * x - greatest);
+  const long double log_sum = std::log(sum);
+  std::vector<long double> scores;
+  for (const std::int64_t position : chosen) {
+    const long double logarithm = scale * row[position] - greatest - log_sum;
+    scores.push_back(options.log ? logarithm : std::exp(logarithm));
+  }
+  return scores;
+}
+
+inline Extents reference_winners(std::vector<long double> row, std::int64_t k, double scale) {
+  for (long double& x : row) x *= scale;
+  Extents best = ranked_positions(row, true);
+  best.resize(std::min(std::ssize(best), k));
+  return best;
 }
 
 enum class Pattern {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "ops/topk/calls.hpp"
 #include "ops/topk/check.hpp"
 #include "support/test_context.hpp"
 
@@ -13,65 +14,19 @@ namespace {
 
 using Regime = wk::TopkRegime;
 
-// The scores of the chosen positions.
-std::vector<long double> reference_scores(const std::vector<long double>& row,
-                                          const Extents& chosen,
-                                          const wk::SoftmaxTopkOptions& options) {
-  const long double scale = double{options.scale};
-  std::vector<long double> included = options.renormalize ? std::vector<long double>{} : row;
-  for (std::size_t i = 0; options.renormalize && i < chosen.size(); ++i) {
-    included.push_back(row[chosen[i]]);
-  }
-  long double greatest = -kInf;
-  for (const long double x : included) greatest = std::max(greatest, scale * x);
-  long double sum = 0;
-  for (const long double x : included) sum += std::exp(scale * x - greatest);
-  std::vector<long double> scores;
-  for (const std::int64_t position : chosen) {
-    const long double logarithm = scale * row[position] - greatest - std::log(sum);
-    scores.push_back(options.log ? logarithm : std::exp(logarithm));
-  }
-  return scores;
-}
-
-Extents reference_winners(std::vector<long double> row, std::int64_t k, double scale) {
-  for (long double& x : row) x *= scale;
-  Extents best = ranked_positions(row, true);
-  best.resize(std::min(std::ssize(best), k));
-  return best;
-}
-
 void check_softmax_topk(wk::Context& ctx, const TopkCase& c, wk::SoftmaxTopkOptions options) {
   SCOPED_TRACE(::testing::Message() << c << ", scale " << options.scale);
   const Rows in{c.x.lengths, {c.axis}};
-  const Rows out{c.OutputLengths(), {c.axis}};
   const std::vector<wk::half_t> data = values_of<wk::half_t>(patterned_rows(in, c.seed));
   const GuardedTensor<wk::half_t> x{ctx, c.x, data};
   const GuardedTensor<float> values{ctx, {c.OutputLengths()}};
-  const GuardedTensor<int> indices{ctx, {c.OutputLengths()}};
+  const GuardedTensor<std::int64_t> indices{ctx, {c.OutputLengths()}};
   const GuardedTensor<int> lengths{ctx, {{std::ssize(c.row_lengths)}}, c.row_lengths};
   options.axis = c.axis;
   options.row_lengths = c.row_lengths.empty() ? nullptr : lengths.Data();
-  wk::detail::tuned_softmax_topk(ctx, x, values, indices, options, c.tuning);
-
-  const std::vector<float> scores = values.Get();
-  const std::vector<int> positions = indices.Get();
-  for (std::size_t row = 0; row < in.starts.size(); ++row) {
-    const std::vector<long double> prefix = c.Prefix(data, in, row);
-    Extents best = reference_winners(prefix, c.k, options.scale);
-    std::vector<long double> expected = reference_scores(prefix, best, options);
-    best.resize(c.k, -1);
-    expected.resize(c.k, options.log ? -kInf : 0);
-    for (std::int64_t slot = 0; slot < c.k; ++slot) {
-      const std::int64_t at = out.starts[row] + out.steps[slot];
-      ASSERT_EQ(positions[at], best[slot]) << "row " << row;
-      const long double want = expected[slot];
-      const bool same = std::isnan(want) ? std::isnan(scores[at]) : scores[at] == want;
-      const long double slack = 4e-6 * std::max(std::abs(want), options.log ? 1.0L : 0.0L);
-      ASSERT_TRUE(same || std::abs(scores[at] - want) <= slack)
-          << "row " << row << ", slot " << slot << ": " << scores[at] << ", not " << want;
-    }
-  }
+  SoftmaxTopkOf<wk::half_t, std::int64_t>::Call(ctx, x.View(), values.View(), indices.View(),
+                                                options, c.tuning);
+  EXPECT_TRUE(are_the_likeliest(c, options, data, values.Get(), indices.Get()));
 }
 
 TEST(SoftmaxTopk, MatchesASoftmaxThenATopkInEachRegime) {
@@ -106,10 +61,12 @@ TEST(SoftmaxTopk, StaysAccurateWhenAThreadSumsManyElements) {
   std::fill_n(column.begin(), 1024, 1);
   wk::DeviceTensor<wk::half_t, 1> memory{ctx, {kLength}};
   memory.CopyFrom(column);
-  const auto reversed = wk::make_tensor_view(memory.Data() + kLength - 1, {kLength}, {-1});
+  const auto reversed =
+      wk::make_tensor_view(memory.Data() + kLength - 1, Extents{kLength}, Extents{-1});
   const GuardedTensor<float> value{ctx, {{1}}};
   const GuardedTensor<int> index{ctx, {{1}}};
-  wk::detail::tuned_softmax_topk(ctx, reversed, value, index, {}, {.block_size = 32});
+  SoftmaxTopkOf<wk::half_t, int>::Call(ctx, reversed, value.View(), index.View(), {},
+                                       {.block_size = 32});
   EXPECT_NEAR(value.Get()[0] * (1024 + (kLength - 1024) / std::exp(1.0)), 1, 1e-6);
   EXPECT_EQ(index.Get()[0], kLength - 1024);
 }
