@@ -45,13 +45,17 @@ WAVEKIT_DEVICE void for_each_slot(int count, const Visit& visit) {
 template <class Access>
 struct Cursor {
   WAVEKIT_DEVICE Cursor(const Access& start, long_index_t offset) : access(start) {
-    Advance(offset);
+    Place(start, offset);
   }
 
-  WAVEKIT_DEVICE void Advance(long_index_t step) {
+  WAVEKIT_DEVICE void Advance(long_index_t step) { Place(access, step); }
+
+  // The first pointer is read from the original: AMD's compiler copies `access` as an integer, and
+  // would no longer know that it points to global memory.
+  WAVEKIT_DEVICE void Place(const Access& from, long_index_t step) {
     if constexpr (Access::kIsDirect) {
       using Memory = DirectMemory<std::remove_pointer_t<decltype(access.Data())>>;
-      static_cast<Memory&>(access) = Memory{access.Data() + step};
+      static_cast<Memory&>(access) = Memory{from.Data() + step};
     } else {
       address += step;
     }
