@@ -11,7 +11,6 @@ inline constexpr const char* kBackendName = "CUDA";
 namespace platform {
 
 inline constexpr int kFirstClusterArchitecture = 900;
-inline constexpr int kPortableClusterSize = 8;
 
 template <class Unused = void>
 __global__ void probe_kernel() {}
@@ -30,25 +29,6 @@ inline int device_of([[maybe_unused]] StreamHandle stream) {
   if (!is_capturing(stream) && succeeded(cudaStreamGetDevice(stream, &device))) return device;
 #endif
   return current_device();
-}
-
-inline DeviceProperties query_device(int ordinal) {
-  cudaDeviceProp native{};
-  check(cudaGetDeviceProperties(&native, ordinal), "querying GPU ", ordinal);
-  DeviceProperties device = common_properties(native);
-  device.shared_bytes_per_block = static_cast<int>(native.sharedMemPerBlockOptin);
-  device.shared_bytes_per_multiprocessor = static_cast<int>(native.sharedMemPerMultiprocessor);
-  device.max_grid_threads = INT64_MAX;
-  if (architecture_in_use() >= kFirstClusterArchitecture) {
-    device.overlaps_launches = true;
-    // Only the whole data-centre parts have groups of multiprocessors that fit the largest
-    // clusters.
-    const bool large_groups = native.major <= 10 && native.multiProcessorCount >= 100;
-    if (native.clusterLaunch != 0) {
-      device.max_cluster_size = large_groups ? kMaxClusterSize : kPortableClusterSize;
-    }
-  }
-  return device;
 }
 
 inline void* allocate_on(StreamHandle stream, std::size_t bytes) {
@@ -101,6 +81,35 @@ inline void prepare_kernel(const void* entry, const DeviceProperties& device,
     check(cudaFuncSetAttribute(entry, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
           "allowing large clusters");
   }
+}
+
+// The largest cluster that fits even if each of its blocks takes a whole multiprocessor.
+inline int largest_cluster(const DeviceProperties& device) {
+  const auto* probe = reinterpret_cast<const void*>(&probe_kernel<>);
+  const Launch launch{kMaxClusterSize, kMaxBlockSize,
+                      static_cast<unsigned>(device.shared_bytes_per_block), kMaxClusterSize, false};
+  prepare_kernel(probe, device, launch);
+  const cudaLaunchConfig_t config{
+      dim3(launch.grid), dim3(launch.block), launch.shared_bytes, nullptr, nullptr, 0};
+  int fitting = 1;
+  check(cudaOccupancyMaxPotentialClusterSize(&fitting, probe, &config), "sizing clusters");
+  int size = 1;
+  while (size < kMaxClusterSize && 2 * size <= fitting) size *= 2;
+  return size;
+}
+
+inline DeviceProperties query_device(int ordinal) {
+  cudaDeviceProp native{};
+  check(cudaGetDeviceProperties(&native, ordinal), "querying GPU ", ordinal);
+  DeviceProperties device = common_properties(native);
+  device.shared_bytes_per_block = static_cast<int>(native.sharedMemPerBlockOptin);
+  device.shared_bytes_per_multiprocessor = static_cast<int>(native.sharedMemPerMultiprocessor);
+  device.max_grid_threads = INT64_MAX;
+  if (architecture_in_use() >= kFirstClusterArchitecture) {
+    device.overlaps_launches = true;
+    if (native.clusterLaunch != 0) device.max_cluster_size = largest_cluster(device);
+  }
+  return device;
 }
 
 inline void launch_erased(StreamHandle stream, const void* entry, const Launch& launch,
