@@ -8,6 +8,8 @@
 
 #include "support/values.hpp"
 #include "wavekit/collective/shuffle.hpp"
+#include "wavekit/numeric/vector.hpp"
+#include "wavekit/platform/async_copy.hpp"
 #include "wavekit/runtime/launch.hpp"
 
 namespace wavekit_test {
@@ -89,6 +91,48 @@ TEST_F(Emulator, ShufflesThreadsAndBlocksRepeatablyBySeed) {
   EXPECT_FALSE(std::ranges::is_sorted(shuffled, {}, [](int id) { return id / 100; }));
   EXPECT_FALSE(std::is_sorted(shuffled.begin(), shuffled.begin() + 100));
   EXPECT_EQ(std::set<int>(shuffled.begin(), shuffled.end()).size(), 900U);
+}
+
+TEST_F(Emulator, LetsAnyWaveLeaveABarrierBeforeTheOthers) {
+  wk::emulator::settings().shuffle_seed = 1;
+  wk::Context ctx;
+  constexpr int kBlocks = 100;
+  constexpr int kThreads = 4 * wk::kWaveSize;
+  std::vector<int> waves;
+  const auto sign_out = [&] {
+    wk::block_sync_lds();
+    wk::block_sync_lds();
+    waves.push_back(wk::get_warp_local_1d_id());
+  };
+  wk::launch(ctx, sign_out, {.grid = kBlocks, .block = kThreads});
+  // The last thread to arrive doesn't stop, so the second to leave is the first that was woken.
+  int leads[4] = {};
+  for (int block = 0; block < kBlocks; ++block) ++leads[waves[block * kThreads + 1]];
+  for (const int count : leads) EXPECT_GT(count, kBlocks / 10);
+}
+
+TEST_F(Emulator, DeliversACopyOnlyWhenItIsWaitedFor) {
+  if (!wk::platform::kHasAsyncCopy) GTEST_SKIP() << "the GPU that it imitates copies at once";
+  using Four = wk::Vector<int, 4>;
+  const Four from[] = {Four::Filled(1), Four::Filled(2), Four::Filled(3)};
+  std::vector<int> seen;
+  const auto copy_in_groups = [&] {
+    Four* const to = wk::shared_memory<Four>();
+    const auto look = [&] { seen.insert(seen.end(), {to[0][0], to[1][0], to[2][0]}); };
+    for (int i = 0; i < 3; ++i) {
+      to[i] = Four::Filled(0);
+      wk::platform::start_copy_to_shared(to + i, from + i);
+      if (i < 2) wk::platform::end_group_of_copies();
+    }
+    look();
+    wk::platform::wait_for_earlier_copies();
+    look();
+    wk::platform::wait_for_copies();
+    look();
+  };
+  wk::Context ctx;
+  wk::launch(ctx, copy_in_groups, {.block = 1, .shared_bytes = sizeof(from)});
+  EXPECT_EQ(seen, (std::vector{-1, -1, -1, 1, -1, -1, 1, 2, 3}));
 }
 
 TEST_F(Emulator, HasTheLimitsOfTheGpuItImitates) {

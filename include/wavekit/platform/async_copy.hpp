@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "wavekit/config.hpp"
+#include "wavekit/platform/device.hpp"
 #include "wavekit/platform/launch_config.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::platform {
@@ -25,13 +26,19 @@ WAVEKIT_DEVICE void end_group_of_copies() { asm volatile("cp.async.commit_group;
 WAVEKIT_DEVICE void wait_for_earlier_copies() {
   asm volatile("cp.async.wait_group 1;" ::: "memory");
 }
-#else
+#elif defined(WAVEKIT_BACKEND_EMULATOR) && WAVEKIT_EMULATE == 32
 // The emulator follows the GPUs it imitates, so that both kinds of caller run.
-#if defined(WAVEKIT_BACKEND_EMULATOR) && WAVEKIT_EMULATE == 32
 inline constexpr bool kHasAsyncCopy = true;
+
+inline void start_copy_to_shared(void* to, const void* from) {
+  emulator::Machine::Get().OwnCopies().Start(to, from);
+}
+
+inline void wait_for_copies() { emulator::Machine::Get().OwnCopies().FinishAll(); }
+inline void end_group_of_copies() { emulator::Machine::Get().OwnCopies().EndGroup(); }
+inline void wait_for_earlier_copies() { emulator::Machine::Get().OwnCopies().FinishEarlier(); }
 #else
 inline constexpr bool kHasAsyncCopy = false;
-#endif
 
 WAVEKIT_DEVICE void start_copy_to_shared(void* to, const void* from) {
   __builtin_memcpy(__builtin_assume_aligned(to, kVectorBytes),

@@ -1,6 +1,7 @@
 // Runs many fibers on one host thread until all have ended or none can go on.
 #pragma once
 
+#include <algorithm>
 #include <boost/context/detail/fcontext.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <cstddef>
@@ -80,7 +81,16 @@ class Fibers {
   }
 
   int Current() const { return current_; }
-  void Wake(int fiber) { ready_.push_front(fiber); }
+
+  // The last runs first, so barriers in a row would only ever reverse the order of the waves.
+  void Wake(std::vector<int>& fibers) {
+    if (shuffler_->Active() && !fibers.empty()) {
+      std::rotate(fibers.begin(), fibers.begin() + shuffler_->Below(fibers.size()), fibers.end());
+      if (shuffler_->Below(2) == 0) std::reverse(fibers.begin(), fibers.end());
+    }
+    for (const int fiber : fibers) ready_.push_front(fiber);
+    fibers.clear();
+  }
 
   // Runs another fiber. The current one continues only once it is woken.
   void Suspend() {

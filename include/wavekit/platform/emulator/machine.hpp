@@ -10,13 +10,12 @@
 
 #include "wavekit/core/error.hpp"
 #include "wavekit/platform/emulator/fibers.hpp"
+#include "wavekit/platform/emulator/pending_copies.hpp"
 #include "wavekit/platform/emulator/settings.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::emulator {
 
 inline constexpr int kLanes = WAVEKIT_EMULATE;
-// Reads as NaN in every floating-point type but the FNUZ ones, and as -1.
-inline constexpr int kPoisonByte = 0xFF;
 
 struct CallSite {
   const char* file = "";
@@ -86,6 +85,7 @@ class Machine {
 
   const platform::Launch& Launch() const { return launch_; }
   Thread& Self() { return threads_[fibers_.Current()]; }
+  PendingCopies& OwnCopies() { return copies_[fibers_.Current()]; }
   Barrier& ClusterBarrier() { return cluster_barrier_; }
 
   Block& BlockOfRank(int rank) {
@@ -106,8 +106,7 @@ class Machine {
     if (++barrier.arrived < barrier.expected) return;
     barrier.arrived = 0;
     ++barrier.completed;
-    for (const int fiber : barrier.waiting) fibers_.Wake(fiber);
-    barrier.waiting.clear();
+    fibers_.Wake(barrier.waiting);
   }
 
   void WaitFor(Barrier& barrier, std::uint64_t completions) {
@@ -140,6 +139,7 @@ class Machine {
     auto& self = *static_cast<Machine*>(machine);
     Block& block = *self.Self().block;
     if (block.started++ == 0) Poison(block);
+    self.OwnCopies().Forget();
     self.kernel_(self.arguments_);
     if (++block.ended < block.barrier.expected) return;
     const unsigned char* end = block.Shared() + block.lines.size() * sizeof(Block::Line);
@@ -174,6 +174,7 @@ class Machine {
         for (int lane = 0; lane < lanes; ++lane) threads_.push_back({first + lane, &block, wave});
       }
     }
+    copies_.resize(std::max(copies_.size(), threads_.size()));
     Reset(cluster_barrier_, static_cast<int>(threads_.size()));
   }
 
@@ -192,6 +193,7 @@ class Machine {
   std::vector<Block> blocks_;
   std::vector<Wave> waves_;
   std::vector<Thread> threads_;
+  std::vector<PendingCopies> copies_;
   Barrier cluster_barrier_;
   std::string fault_;
 };
