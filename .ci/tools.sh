@@ -4,7 +4,7 @@
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/wavekit
 # shellcheck disable=SC2034  # The scripts that source this use it.
 jobs=${JOBS:-$(nproc)}
-PATH=$PATH:/usr/local/cuda/bin:/opt/rocm/bin
+PATH=${ROCM_PATH:+$ROCM_PATH/bin:}$PATH:/usr/local/cuda/bin
 
 die() {
   echo "error: $*" >&2
@@ -33,9 +33,10 @@ require() {
     is_present sudo || die "there is no sudo: as root, run apt-get install ${missing[*]}"
     as_root=(sudo)
   fi
-  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get update -qq || true # One broken source needn't stop the install.
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null ||
+    die "apt could not install ${missing[*]}."
 }
 
 require_build_tools() {

@@ -26,6 +26,11 @@ else()
   message(FATAL_ERROR "WAVEKIT_BACKEND is '${WAVEKIT_BACKEND}': use emulator, cuda or hip.")
 endif()
 
+# CMake takes ROCm's folder for one that the loader searches, which is a step users may skip.
+if(WAVEKIT_BACKEND STREQUAL "hip")
+  list(APPEND CMAKE_BUILD_RPATH ${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib)
+endif()
+
 if(WAVEKIT_SANITIZE)
   if(NOT WAVEKIT_BACKEND STREQUAL "emulator")
     message(FATAL_ERROR "WAVEKIT_SANITIZE is for the emulator.")

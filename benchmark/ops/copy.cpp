@@ -34,7 +34,7 @@ void run_transpose(Trial& trial) {
 }
 
 // From `sizes`, or from a number of equal `parts`.
-Shape piece_sizes(const Case& spec) {
+[[maybe_unused]] Shape piece_sizes(const Case& spec) {
   if (spec.Has("sizes")) return spec.List("sizes");
   const std::int64_t parts = spec.Integer("parts");
   if (parts < 1) throw std::invalid_argument("parts must be at least 1");
