@@ -75,7 +75,7 @@ WAVEKIT_DEVICE void start_vectors(const S& source, long_index_t address, int fir
     for (int i = 0; i < kBatch; ++i) count += at + i * step < end ? 1 : 0;
     VectorBatch<S, kWidth, kBatch> batch{source, address + at, step, count};
     const auto put = [&]<class Elements>(int i, Elements elements) {
-      *reinterpret_cast<Elements*>(staged + at + i * step) = elements;
+      vector_at<Elements>(staged + at + i * step) = elements;
     };
     if constexpr (kAsStored) {
       static_for<0, kBatch>{}([&](auto i) {
@@ -114,9 +114,8 @@ WAVEKIT_DEVICE void stage_range(const S& source, long_index_t address, int lengt
   } else if constexpr (kFinishesStaging<S>) {
     WAVEKIT_NO_UNROLL
     for (int at = first + workers.id * kWidth; at < end; at += workers.count * kWidth) {
-      const auto stored = *reinterpret_cast<Vector<typename S::stored_type, kWidth>*>(staged + at);
-      *reinterpret_cast<Vector<staging_t<S>, kWidth>*>(staged + at) =
-          source.Decode(stored, address + at);
+      const auto stored = vector_at<Vector<typename S::stored_type, kWidth>>(staged + at);
+      vector_at<Vector<staging_t<S>, kWidth>>(staged + at) = source.Decode(stored, address + at);
     }
   }
 }
@@ -143,9 +142,7 @@ WAVEKIT_DEVICE void stage_vectors(const S& source, long_index_t address, int fir
       WAVEKIT_UNROLL
       for (int i = 0; i < kBatch; ++i) count += at + i * step < end ? 1 : 0;
       VectorBatch<S, kWidth, kBatch>{source, address + at, step, count}.ForEach(
-          [&](int i, Values values) {
-            *reinterpret_cast<Values*>(staged + at + i * step) = values;
-          });
+          [&](int i, Values values) { vector_at<Values>(staged + at + i * step) = values; });
     }
   }
 }
@@ -187,7 +184,7 @@ WAVEKIT_DEVICE void stage_out(const S& sink, long_index_t address, int length, c
   const int end = split.VectorPosition(split.vector_count);
   WAVEKIT_NO_UNROLL
   for (int at = split.VectorPosition(workers.id); at < end; at += workers.count * kWidth) {
-    const auto results = *reinterpret_cast<const Vector<Result, kWidth>*>(staged + at);
+    const auto results = vector_at<const Vector<Result, kWidth>>(staged + at);
     store(sink, address + at, results);
   }
   WAVEKIT_NO_UNROLL

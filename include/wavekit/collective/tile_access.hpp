@@ -113,7 +113,7 @@ WAVEKIT_DEVICE Tile<std::remove_const_t<T>, Layout> load_tile(const TensorView<T
   vectors.Set(Stored::Filled(fill));
   detail::visit_tile<Layout>(
       view, origin,
-      [&](int number, const T* from) { vectors(number) = *reinterpret_cast<const Stored*>(from); },
+      [&](int number, const T* from) { vectors(number) = detail::vector_at<const Stored>(from); },
       [&](int number, int lane, const T* from) { vectors(number).Set(lane, *from); });
   Tile<std::remove_const_t<T>, Layout> tile;
   Layout::ForEachVector(
@@ -131,7 +131,7 @@ WAVEKIT_DEVICE void store_tile(const TensorView<T, Desc>& view, const Origin& or
   detail::visit_tile<Layout>(
       view, origin,
       [&](int number, T* to) {
-        *reinterpret_cast<Vector<T, Layout::kVectorSize>*>(to) = converted(number);
+        detail::vector_at<Vector<T, Layout::kVectorSize>>(to) = converted(number);
       },
       [&](int number, int lane, T* to) { *to = converted(number)[lane]; });
 }

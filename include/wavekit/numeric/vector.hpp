@@ -173,4 +173,14 @@ WAVEKIT_VECTOR_OPERATOR(*)
 WAVEKIT_VECTOR_OPERATOR(/)
 #undef WAVEKIT_VECTOR_OPERATOR
 
+namespace detail {
+
+// The vector whose first element is at an aligned address. A GPU faults on any other. Clang's UBSan
+// checks that for a reference, but not for a copy through a pointer.
+template <class V, class T>
+WAVEKIT_HOST_DEVICE V& vector_at(T* first) {
+  return *reinterpret_cast<V*>(first);
+}
+
+}  // namespace detail
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -41,7 +41,7 @@ class DynamicBuffer {
   template <class X>
   WAVEKIT_HOST_DEVICE constexpr X Get(long_index_t i, bool valid) const {
     constexpr index_t kLanes = Lanes<X>();
-    if (valid && IsOneAccess<X>(i)) return *reinterpret_cast<const X*>(data_ + i);
+    if (valid && IsOneAccess<X>(i)) return detail::vector_at<const X>(data_ + i);
     Array<Value, kLanes> lanes{};
     WAVEKIT_UNROLL
     for (index_t lane = 0; lane < kLanes; ++lane) {
@@ -60,7 +60,7 @@ class DynamicBuffer {
     constexpr index_t kLanes = Lanes<X>();
     if (!valid) return;
     if (IsOneAccess<X>(i)) {
-      *reinterpret_cast<X*>(data_ + i) = x;
+      detail::vector_at<X>(data_ + i) = x;
       return;
     }
     const auto lanes = bit_cast<Array<Value, kLanes>>(x);

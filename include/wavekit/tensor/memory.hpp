@@ -37,7 +37,7 @@ class DirectMemory {
     if constexpr (N == 1) {
       return Vector<element_type, 1>::Filled(data_[address]);
     } else {
-      return *reinterpret_cast<const Vector<element_type, N>*>(data_ + address);
+      return vector_at<const Vector<element_type, N>>(data_ + address);
     }
   }
 
@@ -46,7 +46,7 @@ class DirectMemory {
     if constexpr (N == 1) {
       data_[address] = values[0];
     } else {
-      *reinterpret_cast<Vector<element_type, N>*>(data_ + address) = values;
+      vector_at<Vector<element_type, N>>(data_ + address) = values;
     }
   }
 

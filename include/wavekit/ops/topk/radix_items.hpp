@@ -50,7 +50,7 @@ class RadixRow {
     if (items_.round == RadixRound::kRuns) {
       group.position = first;
       group.present = group_mask(first, end);
-      const auto keys = *reinterpret_cast<const Vector<Key, kKeyGroup>*>(
+      const auto keys = vector_at<const Vector<Key, kKeyGroup>>(
           items_.run_keys + row_id_ * items_.keys_per_row + first);
       static_for<0, kKeyGroup>{}([&](auto i) { group.keys(i) = keys[i]; });
       return group;

@@ -36,8 +36,7 @@ struct RadixTopkKernel : RadixTopkPlan {
     const long_index_t block = first_block + get_block_1d_id();
     const long_index_t row_id = tile_divisor.Divide(block);
     const int tile = static_cast<int>(block - row_id * tiles_per_row);
-    *reinterpret_cast<Vector<std::uint32_t, kBinsPerThread>*>(shared.bins +
-                                                              kBinsPerThread * thread) = {};
+    vector_at<Vector<std::uint32_t, kBinsPerThread>>(shared.bins + kBinsPerThread * thread) = {};
     wait_for_previous_kernel();
 
     const TopkRow row = rows.Row(row_id);
@@ -155,7 +154,7 @@ struct RadixTopkKernel : RadixTopkPlan {
     for (int part = 0; part < histogram_parts; ++part) {
       using Part = Vector<std::uint32_t, kBinsPerThread>;
       counts += type_convert<long_index_t>(
-          *reinterpret_cast<const Part*>(Histogram(row_id, step - 1) + part * kRadixBins + lowest));
+          vector_at<const Part>(Histogram(row_id, step - 1) + part * kRadixBins + lowest));
     }
     long_index_t above =
         block_prefix_sum(counts[0] + counts[1] + counts[2] + counts[3], shared.wide_sums).before;
