@@ -75,3 +75,5 @@ foreach(folder IN LISTS folders)
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu_memory)
   endif()
 endforeach()
+
+include(misuse/compile_fail.cmake)
