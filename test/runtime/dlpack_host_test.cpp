@@ -46,10 +46,25 @@ TEST(Dlpack, ImportsOffsetsAndAbsentStrides) {
                   shape, nullptr,
                   8};
   EXPECT_EQ(&wk::from_dlpack(ctx, tensor).As<float>()(1, 1), data + 6);
-  ++tensor.device.device_id;
-  EXPECT_THROW(wk::from_dlpack(ctx, tensor), wk::Error);
-  tensor.device = {kDLVulkan, ctx.DeviceOrdinal()};
-  EXPECT_THROW(wk::from_dlpack(ctx, tensor), wk::Error);
+}
+
+TEST(Dlpack, RefusesATensorThatItCannotView) {
+  const wk::Context ctx;
+  const auto error = [&](DLDevice device, int rank) {
+    const DLTensor tensor{nullptr, device, rank, {kDLFloat, 32, 1}, nullptr, nullptr, 0};
+    return error_of([&] { wk::from_dlpack(ctx, tensor); });
+  };
+  EXPECT_EQ(
+      error({kDLCPU, 1}, 0),
+      "from_dlpack: the tensor is on device 1 of type 1, and the context on device 0 of type 1");
+  EXPECT_EQ(
+      error({kDLVulkan, 0}, 0),
+      "from_dlpack: the tensor is on device 0 of type 7, and the context on device 0 of type 1");
+  EXPECT_EQ(error({kDLCPU, 0}, -1), "from_dlpack: ndim = -1 is outside the range 0 to 32");
+  EXPECT_EQ(error({kDLCPU, 0}, 33), "from_dlpack: ndim = 33 is outside the range 0 to 32");
+  EXPECT_EQ(error({kDLCPU, 0}, 1), "from_dlpack: the shape is null");
+  EXPECT_EQ(error_of([] { wk::to_dlpack(static_cast<DataType>(17)); }),
+            "to_dlpack: 17 is not a DataType");
 }
 
 TEST(Dlpack, AnExportKeepsItsOwnerAndItsConstness) {

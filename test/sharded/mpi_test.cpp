@@ -31,8 +31,11 @@ class Mpi : public testing::Environment {
   }
 
   void TearDown() override {
-    const MpiCommunicator outlives_mpi{MPI_COMM_WORLD};
+    wk::Context ctx;
+    MpiCommunicator outlives_mpi{MPI_COMM_WORLD};
     MPI_Finalize();
+    EXPECT_EQ(error_of([&] { outlives_mpi.AllGather(ctx, nullptr, nullptr, 1); }),
+              "MpiCommunicator: MPI is finalised");
   }
 };
 
@@ -92,6 +95,20 @@ TEST(MpiAdapter, AFailureThrows) {
   const std::string error = error_of([&] { gather_ranks(ctx, comm); });
   gathers_fail = false;
   EXPECT_TRUE(error.starts_with("MpiCommunicator: MPI_Allgather failed: ")) << error;
+}
+
+TEST(MpiAdapter, RefusesAnIntercommunicator) {
+  const MpiCommunicator world{MPI_COMM_WORLD};
+  if (world.Size() == 1) GTEST_SKIP() << "it takes two ranks";
+  const int side = world.Rank() % 2;
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm between = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, side, 0, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - side, 0, &between);
+  EXPECT_EQ(error_of([&] { const MpiCommunicator both{between}; }),
+            "MpiCommunicator: an intercommunicator has no single group of ranks");
+  MPI_Comm_free(&between);
+  MPI_Comm_free(&half);
 }
 
 TEST(MpiAdapter, RefusesWhatItCannotDo) {
