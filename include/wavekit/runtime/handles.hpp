@@ -1,7 +1,6 @@
 // Owners of the back end's handles.
 #pragma once
 
-#include <type_traits>
 #include <utility>
 
 #include "wavekit/core/error.hpp"

@@ -44,10 +44,11 @@ template <class Types, class Void, class... Others>
 auto typed_group(Named<const BasicAnyTensorView<Void>> leader, Named<Others>... others) {
   return [=](const char* operation, const auto& next) -> decltype(auto) {
     require_listed(operation, leader.name, leader.views.Type(), Types{});
-    return dispatch<Types>(leader.views.Type(), [&]<class T>(TypeTag<T>) -> decltype(auto) {
+    const auto pass_on = [&]<class T>(TypeTag<T>) -> decltype(auto) {
       return next(leader.views.template As<T>(),
                   typed_argument<T>(operation, leader.name, others)...);
-    });
+    };
+    return call_with_type(leader.views.Type(), pass_on, Types{});
   };
 }
 

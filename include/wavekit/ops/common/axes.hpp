@@ -61,7 +61,7 @@ struct Axis {
 class AxisSet {
  public:
   constexpr AxisSet() = default;
-  constexpr AxisSet(Axis axis) : bits_(std::uint32_t{1} << axis.index) {}
+  constexpr AxisSet(Axis axis) { Insert(axis); }
 
   constexpr bool Contains(int axis) const { return (bits_ >> axis & 1) != 0; }
   constexpr void Insert(Axis axis) { bits_ |= std::uint32_t{1} << axis.index; }
