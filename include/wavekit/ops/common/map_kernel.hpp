@@ -26,7 +26,7 @@ class HeldVectors {
     addresses_(item) = repeats_ ? start : start + position;
     if constexpr (kHolds) {
       if (repeats_) {
-        stored_(item).words[0] = source_.template Fetch<1>(start).words[0];
+        repeated_(item) = source_.template Fetch<1>(start);
       } else {
         stored_(item) = source_.template Fetch<N>(start + position);
       }
@@ -38,7 +38,7 @@ class HeldVectors {
     const long_index_t address = addresses_[item];
     if constexpr (kHolds) {
       if (!repeats_) return source_.Decode(stored_[item], address);
-      return Values::Filled(source_.Decode(Vector<Stored, 1>{stored_[item][0]}, address)[0]);
+      return Values::Filled(source_.Decode(repeated_[item], address)[0]);
     } else {
       return repeats_ ? Values::Filled(load_one(source_, address)) : load<N>(source_, address);
     }
@@ -49,6 +49,8 @@ class HeldVectors {
   bool repeats_;
   StaticBuffer<AddressSpaceEnum::Vgpr, long_index_t, Items> addresses_;
   StaticBuffer<AddressSpaceEnum::Vgpr, Vector<Stored, N>, kHolds ? Items : 0> stored_;
+  // Sharing a word with stored_ would make AMD's compiler split each vector's load in two.
+  StaticBuffer<AddressSpaceEnum::Vgpr, Vector<Stored, 1>, kHolds ? Items : 0> repeated_;
 };
 
 // Rows is MapRows, or a class with the same members. Is counts the sources from 1.
