@@ -1,6 +1,7 @@
 #include "harness/trial.hpp"
 
 #include <algorithm>
+#include <string_view>
 
 #include "harness/fill.hpp"
 #include "harness/timing.hpp"
@@ -8,7 +9,9 @@
 namespace bench {
 namespace {
 
-constexpr std::int64_t kRotationBytes = kOnEmulator ? 1 : 256'000'000;
+// Several times the last cache, which on AMD's Instinct GPUs has 256 MiB.
+constexpr bool kOnAmd = std::string_view(wk::kBackendName) == "HIP";
+constexpr std::int64_t kRotationBytes = kOnEmulator ? 1 : kOnAmd ? 1'024'000'000 : 256'000'000;
 constexpr std::int64_t kMaxSets = 32;
 
 }  // namespace
