@@ -126,6 +126,18 @@ TEST(Topk, KeepsALargeShareOfStridedRows) {
   }
 }
 
+TEST(TopkRegime, ManyStridedRowsWithALargeKNeedNoSummary) {
+  const wk::DeviceProperties device{.multiprocessors = 132};
+  const auto regime_for = [&](std::int64_t rows, std::int64_t length, std::int64_t k) {
+    const wk::detail::TopkShape shape{.rows = rows, .length = length, .k = k, .step = rows};
+    return wk::detail::TopkPlanner(shape, device).Plan().regime;
+  };
+  EXPECT_EQ(regime_for(4096, 267, 64), Regime::kWholeRow);
+  EXPECT_EQ(regime_for(4096, 8192, 1200), Regime::kSample);
+  EXPECT_EQ(regime_for(4096, 2048, 300), Regime::kStoredSummary);
+  EXPECT_EQ(regime_for(4, 8192, 1200), Regime::kStoredSummary);
+}
+
 TEST(Topk, IsRightAtEveryLengthUpTo4100) {
   wk::Context ctx;
   for (std::int64_t n = 1; n <= 4100; ++n) {

@@ -51,6 +51,15 @@ class TopkPlanner {
            shape_.length <= (shape_.element_bytes < 4 ? 5120 : 8192);
   }
 
+  // With a large k, a summary has a key for each element and saves few reads. It still pays where
+  // there are few rows, or where they would be read several times for want of a sample.
+  constexpr bool SuitsStridedSummary() const {
+    if (shape_.PerWinner() >= 8 || shape_.rows < device_.multiprocessors) return true;
+    const double break_even = shape_.element_bytes < 4 ? 2.5 : 4.25;
+    return static_cast<double>(shape_.length) > break_even * static_cast<double>(shape_.k) &&
+           !Suits(TopkRegime::kSample);
+  }
+
   // Merging lanes costs as much as a group, so a lane takes several unless the device would idle.
   constexpr int LaneBits() const {
     const int groups = static_cast<int>(
@@ -74,8 +83,8 @@ class TopkPlanner {
         return runs_per_winner >= (shape_.k < 256 ? 3 : 8) && BlocksKeepUp(45, 96 << 10) &&
                shape_.RowBytes() <= 2 << 20;
       case TopkRegime::kStoredSummary:
-        return !shape_.Contiguous() || runs_per_winner >= 8 ||
-               (runs_per_winner >= 3 && !BlocksKeepUp(33, 96 << 10));
+        if (!shape_.Contiguous()) return SuitsStridedSummary();
+        return runs_per_winner >= 8 || (runs_per_winner >= 3 && !BlocksKeepUp(33, 96 << 10));
       case TopkRegime::kSample:
         return shape_.PerWinner() >= 4 && shape_.length >= 4096 && BlocksKeepUp(33, 1 << 20);
       case TopkRegime::kWholeRow:
