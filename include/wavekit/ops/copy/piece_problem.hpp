@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "wavekit/ops/common/row_layouts.hpp"
@@ -34,7 +35,9 @@ inline Axis check_piece_shapes(const char* operation, const TensorInfo& whole,
 // Compares only pieces whose spans meet.
 inline void require_disjoint_pieces(const char* operation, PieceInfos pieces) {
   std::erase_if(pieces, [](const TensorInfo* piece) { return piece->layout.ElementCount() == 0; });
-  std::ranges::stable_sort(pieces, {}, [](const TensorInfo* p) { return byte_range(*p).begin; });
+  // Pieces that start together keep their order, for the message.
+  std::ranges::sort(pieces, {},
+                    [](const TensorInfo* p) { return std::pair{byte_range(*p).begin, p}; });
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const ByteRange range = byte_range(*pieces[i]);
     for (std::size_t j = i + 1;
