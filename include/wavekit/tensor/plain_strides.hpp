@@ -26,4 +26,10 @@ WAVEKIT_HOST_DEVICE constexpr auto to_strided_layout(const Desc& desc) {
   return layout;
 }
 
+template <int Rank>
+WAVEKIT_HOST_DEVICE constexpr const StridedLayout<Rank>& to_strided_layout(
+    const StridedLayout<Rank>& layout) {
+  return layout;  // NOLINT(bugprone-return-const-ref-from-parameter)
+}
+
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

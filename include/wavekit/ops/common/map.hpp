@@ -10,8 +10,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "wavekit/ops/common/grid.hpp"
 #include "wavekit/ops/common/map_kernel.hpp"
-#include "wavekit/runtime/launch.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -54,14 +54,10 @@ void launch_map(Context& ctx, const Rows& rows, const Functor& functor, const Y&
   using Kernel =
       decltype(map_kernel_for<kWidth, kItems>(std::make_integer_sequence<int, sizeof...(Xs)>{}));
   constexpr long_index_t kPerBlock = Kernel::kMaxThreads * kItems;
-  for (long_index_t first = 0; first < rows.ItemCount();) {
-    const long_index_t grid =
-        math::min(math::integer_divide_ceil(rows.ItemCount() - first, kPerBlock),
-                  ctx.Device().MaxGrid(Kernel::kMaxThreads));
-    launch(ctx, Kernel{}, {.grid = grid, .block = Kernel::kMaxThreads}, first, rows, functor, y,
-           xs...);
-    first += grid * kPerBlock;
-  }
+  launch_blocks(ctx, Kernel{},
+                {.grid = math::integer_divide_ceil(rows.ItemCount(), kPerBlock),
+                 .block = Kernel::kMaxThreads},
+                rows, functor, y, xs...);
 }
 
 // The sink may be the same elements as a source.

@@ -47,10 +47,10 @@ class HeldVectors {
  private:
   const S& source_;
   bool repeats_;
-  StaticBuffer<AddressSpaceEnum::Vgpr, long_index_t, Items> addresses_;
-  StaticBuffer<AddressSpaceEnum::Vgpr, Vector<Stored, N>, kHolds ? Items : 0> stored_;
+  Registers<long_index_t, Items> addresses_;
+  Registers<Vector<Stored, N>, kHolds ? Items : 0> stored_;
   // Sharing a word with stored_ would make AMD's compiler split each vector's load in two.
-  StaticBuffer<AddressSpaceEnum::Vgpr, Vector<Stored, 1>, kHolds ? Items : 0> repeated_;
+  Registers<Vector<Stored, 1>, kHolds ? Items : 0> repeated_;
 };
 
 // Rows is MapRows, or a class with the same members. Is counts the sources from 1.
@@ -59,10 +59,10 @@ struct MapKernel {
   static constexpr int kMaxThreads = 256;
 
   template <class Rows, class Functor, Sink Y, Source... Xs>
-  WAVEKIT_DEVICE void operator()(long_index_t first_item, const Rows& rows, const Functor& functor,
+  WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows, const Functor& functor,
                                  const Y& y, const Xs&... xs) const {
-    const long_index_t item = first_item + long_index_t{get_block_1d_id()} * (kMaxThreads * Items) +
-                              get_thread_local_1d_id();
+    const long_index_t item =
+        (first_block + get_block_1d_id()) * (kMaxThreads * Items) + get_thread_local_1d_id();
     unsigned done = 0;
     if (rows.Steps().aligned) {
       done = MapAlignedVectors(item, rows, functor, y,
@@ -85,7 +85,7 @@ struct MapKernel {
                                                    const Functor& functor, const Y& y,
                                                    Held&&... held) {
     unsigned vectors = 0;
-    StaticBuffer<AddressSpaceEnum::Vgpr, long_index_t, Items> addresses;
+    Registers<long_index_t, Items> addresses;
     WAVEKIT_UNROLL
     for (int i = 0; i < Items; ++i) {
       if (item + i * kMaxThreads >= rows.ItemCount()) continue;

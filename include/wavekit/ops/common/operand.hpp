@@ -10,6 +10,7 @@
 #include "wavekit/ops/common/overlap.hpp"
 #include "wavekit/ops/common/tensor_info.hpp"
 #include "wavekit/platform/host.hpp"
+#include "wavekit/tensor/plain_strides.hpp"
 #include "wavekit/tensor/sink.hpp"
 #include "wavekit/tensor/source.hpp"
 #include "wavekit/tensor/transformed_view.hpp"
@@ -33,15 +34,6 @@ concept IndexElement = std::signed_integral<T> && (sizeof(T) == 4 || sizeof(T) =
 template <class T>
 using element_of_t = std::remove_const_t<typename view_t<T>::element_type>;
 
-template <class Desc>
-constexpr bool is_strided() {
-  if constexpr (kIsStridedLayout<Desc>) {
-    return true;
-  } else {
-    return Desc::IsStrided();
-  }
-}
-
 // The length of a tensor's last axis if its type shows it, and otherwise 0.
 template <class T>
 constexpr long_index_t static_last_length() {
@@ -59,7 +51,7 @@ constexpr long_index_t static_last_length() {
 template <class View>
 long_index_t first_offset(const View& view) {
   using Desc = View::descriptor_type;
-  if constexpr (kIsStridedLayout<Desc> || !is_strided<Desc>()) {
+  if constexpr (kIsStridedLayout<Desc> || !kHasPlainStrides<Desc>) {
     return 0;
   } else {
     return view.GetDescriptor().CalculateOffset(Array<long_index_t, View::kRank>{});
@@ -74,17 +66,10 @@ TensorInfo describe(const char* operation, const char* name, const View& view, b
   TensorInfo info{name, reinterpret_cast<std::uintptr_t>(view.Data()), sizeof(T), {}, {}};
   Layout& layout = info.layout;
   layout.rank = view.Rank();
-  for (int axis = 0; axis < layout.rank; ++axis) {
-    layout.lengths[axis] = view.Length(axis);
-    if constexpr (kIsStridedLayout<Desc>) {
-      layout.strides[axis] = desc.strides[axis];
-    } else if constexpr (is_strided<Desc>()) {
-      Array<long_index_t, View::kRank> unit{};
-      unit[axis] = 1;
-      layout.strides[axis] = desc.CalculateOffset(unit) - first_offset(view);
-    }
-  }
-  if constexpr (is_strided<Desc>()) {
+  for (int axis = 0; axis < layout.rank; ++axis) layout.lengths[axis] = view.Length(axis);
+  if constexpr (kHasPlainStrides<Desc>) {
+    const auto& strided = to_strided_layout(desc);
+    for (int axis = 0; axis < layout.rank; ++axis) layout.strides[axis] = strided.strides[axis];
     info.memory = layout;
     if (info.address != 0) info.address += first_offset(view) * sizeof(T);
   } else {
@@ -107,7 +92,7 @@ auto make_memory(const char* operation, const TensorInfo& info, const View& view
     fail(operation, info.name, " has lengths ", shape_text(info.layout),
          ", too long for the 32-bit MultiIndex that its transform takes");
   }
-  if constexpr (!is_strided<Desc>()) {
+  if constexpr (!kHasPlainStrides<Desc>) {
     return IndexedMemory<T, Desc>{data, view.GetDescriptor(), info.layout};
   } else if constexpr (TakesIndex) {
     StridedLayout<View::kRank> layout;
@@ -158,8 +143,9 @@ template <Direction Way, class T, class Value, class View>
 auto make_operand(const char* operation, const char* name, const View& view) {
   require_backend<View>();
   using Stack = Layers<Way, View, Value>;
-  const TensorInfo info = describe(
-      operation, name, view, Stack::kTakesIndex || !is_strided<typename View::descriptor_type>());
+  const TensorInfo info =
+      describe(operation, name, view,
+               Stack::kTakesIndex || !kHasPlainStrides<typename View::descriptor_type>);
   auto access = Stack::Build(view, make_memory<T, Stack::kTakesIndex>(operation, info, view));
   if constexpr (Way == Direction::kInput) {
     return Input<decltype(access)>{info, access};
