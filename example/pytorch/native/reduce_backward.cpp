@@ -1,4 +1,5 @@
 #include "reductions.hpp"
+#include "wavekit/any_tensor.hpp"
 
 namespace binding {
 namespace {
@@ -7,11 +8,7 @@ void reduce_backward(wk::Context& ctx, const In& x, const In& y, const In& dy, c
                      wk::ReduceTensorOp op, const wk::Axes& axes) {
   const wk::ReduceBackwardOptions options{.axes = axes};
   dispatch_reduction(op, [&]<class Constant>(Constant) {
-    wk::with_types(
-        [&](const auto&... views) {
-          wk::reduce_tensor_backward<Constant::value>(ctx, views..., options);
-        },
-        wk::one_of<Floats>(x, y, dy, dx));
+    wk::reduce_tensor_backward<Constant::value, Floats>(ctx, x, y, dy, dx, options);
   });
 }
 

@@ -1,6 +1,5 @@
-#include "wavekit/softmax.hpp"
-
 #include "boundary.hpp"
+#include "wavekit/any_tensor.hpp"
 
 namespace binding {
 namespace {
@@ -8,11 +7,7 @@ namespace {
 void softmax(wk::Context& ctx, const In& x, const Out& y, const wk::Axes& axes, double scale,
              bool log) {
   const wk::SoftmaxOptions options{.axes = axes, .scale = scale};
-  wk::with_types(
-      [&](const auto&... views) {
-        log ? wk::log_softmax(ctx, views..., options) : wk::softmax(ctx, views..., options);
-      },
-      wk::one_of<Floats>(x, y));
+  log ? wk::log_softmax<Floats>(ctx, x, y, options) : wk::softmax<Floats>(ctx, x, y, options);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "boundary.hpp"
-#include "wavekit/softmax.hpp"
+#include "wavekit/any_tensor.hpp"
 
 namespace binding {
 namespace {
@@ -7,12 +7,8 @@ namespace {
 void softmax_backward(wk::Context& ctx, const In& y, const In& dy, const Out& dx,
                       const wk::Axes& axes, double scale, bool log) {
   const wk::SoftmaxBackwardOptions options{.axes = axes, .scale = scale};
-  wk::with_types(
-      [&](const auto&... views) {
-        log ? wk::log_softmax_backward(ctx, views..., options)
-            : wk::softmax_backward(ctx, views..., options);
-      },
-      wk::one_of<Floats>(y, dy, dx));
+  log ? wk::log_softmax_backward<Floats>(ctx, y, dy, dx, options)
+      : wk::softmax_backward<Floats>(ctx, y, dy, dx, options);
 }
 
 }  // namespace
