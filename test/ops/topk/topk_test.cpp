@@ -96,6 +96,17 @@ TEST(TopkRegime, RadixMergesSortedTiles) {
   check_float(ctx, {.x = {{3, 9001}}, .k = 9001, .tuning = {Regime::kRadix}, .seed = 8});
 }
 
+// A group of keys spans less than a vector of bytes, so it can fit in a row that has no vector.
+TEST(TopkRegime, RadixTakesRowsThatEndBeforeTheirFirstVector) {
+  wk::Context ctx;
+  for (const int length : {8, 11, 14}) {
+    check_int8(ctx, {.x = {{16, 17}},
+                     .k = 9,
+                     .row_lengths = std::vector(16, length),
+                     .tuning = {Regime::kRadix}});
+  }
+}
+
 TEST(Topk, TakesAnyAxisStridesAndRowLengthsInEachRegime) {
   wk::Context ctx;
   for (int regime = 0; regime <= static_cast<int>(Regime::kRadix); ++regime) {

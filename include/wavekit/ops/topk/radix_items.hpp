@@ -28,13 +28,15 @@ struct RadixGroup : KeyGroup<Key> {
 template <class Rows>
 class RadixRow {
   using Key = Rows::Key;
+  static constexpr int kWidth = Rows::kWidth;
 
  public:
   WAVEKIT_DEVICE RadixRow(const Rows& rows, const RadixItems<Key>& items, long_index_t row_id,
                           const TopkRow& row)
       : rows_(rows), items_(items), row_id_(row_id), row_(row) {
-    if (rows.step == 1) head_ = rows.template Split<long_index_t>(row).head;
-    whole_runs_ = (row.length - head_) >> items.run_bits;
+    // Groups start at aligned addresses, even where the row ends before the first of those.
+    if (rows.step == 1) head_ = -misalignment<kWidth>(rows.source, row.address) & (kWidth - 1);
+    whole_runs_ = math::max(row.length - head_, 0) >> items.run_bits;
     read_runs_ =
         items.round == RadixRound::kAllElements ? whole_runs_ : math::min(whole_runs_, row.wanted);
   }
