@@ -3,9 +3,8 @@
 
 #include "wavekit/collective/reduce.hpp"
 #include "wavekit/core/loops.hpp"
-
+#include "wavekit/ops/topk/plan.hpp"
 #include "wavekit/ops/topk/rows.hpp"
-#include "wavekit/ops/topk/summary_shape.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -75,6 +74,19 @@ WAVEKIT_DEVICE Rows::Key summarize_tile(const Rows& rows, const TopkRow& row,
   return best_of_lane;
 }
 
+// Keys are read in whole groups, so each level's last group is filled up.
+template <class Key>
+WAVEKIT_DEVICE void pad_levels(const SummaryShape& summary, long_index_t covered, Key* keys) {
+  const int thread = get_thread_local_1d_id();
+  if (thread >= kKeyGroup) return;
+  static_for<0, kMaxSummaryLevels>{}([&](auto i) {
+    const long_index_t runs = summary.levels[i].RunsIn(covered);
+    if (i < summary.level_count && thread < (-runs & (kKeyGroup - 1))) {
+      keys[summary.levels[i].offset + runs + thread] = 0;
+    }
+  });
+}
+
 // A block for each stretch of a contiguous row. Its waves' tiles and the stretch itself are the
 // runs of the second and third level.
 struct SummarizeRowsKernel {
@@ -104,6 +116,7 @@ struct SummarizeRowsKernel {
         if (get_lane_id() == 0) keys[summary.levels[1].offset + tile] = best;
       }
     }
+    if (stretch == 0) pad_levels(summary, split.vector_count * Rows::kWidth, keys);
     const bool leader = get_thread_local_1d_id() == 0;
     if (summary.level_count > 2) {
       best = block_reduce(best, reduce::Max{}, Key{0}, *shared_memory<BlockScratch<Key>>());
@@ -167,8 +180,10 @@ struct SummarizeColumnsKernel {
       static_for<0, kSummaryKeyGroup>{}(
           [&](auto run) { best(run) = lanes_reduce(best[run], reduce::Max{}, lanes); });
     }
-    if (present && part == 0)
+    // Groups past the row's end are written too, since a reader may take them with the last one.
+    if (part == 0 && group * kSummaryKeyGroup < summary.keys_per_row) {
       reinterpret_cast<Keys*>(summary.keys + row_id * summary.keys_per_row)[group] = best;
+    }
   }
 
   FastDivisor row_count;
