@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <array>
-#include <map>
 #include <vector>
 
 #include "support/guarded_tensor.hpp"
+#include "support/tracking_allocator.hpp"
 #include "support/values.hpp"
 #include "wavekit/runtime/event.hpp"
 #include "wavekit/runtime/graph.hpp"
@@ -14,25 +14,6 @@
 
 namespace wavekit_test {
 namespace {
-
-class TrackingAllocator : public wk::Allocator {
- public:
-  void* Allocate(std::size_t bytes, wk::StreamHandle stream) override {
-    if (exhausted) return nullptr;
-    void* memory = wk::platform::allocate_on(stream, bytes);
-    live[memory] = bytes;
-    return memory;
-  }
-
-  void Deallocate(void* memory, std::size_t bytes, wk::StreamHandle stream) noexcept override {
-    EXPECT_EQ(live[memory], bytes);
-    live.erase(memory);
-    wk::platform::deallocate_on(stream, memory);
-  }
-
-  std::map<void*, std::size_t> live;
-  bool exhausted = false;
-};
 
 struct AddOne {
   WAVEKIT_DEVICE void operator()(const int* from, int* to) const { *to = *from + 1; }
@@ -60,10 +41,9 @@ TEST(Context, StaysUsableAfterItsAllocatorFails) {
   TrackingAllocator allocator;
   wk::Context ctx{nullptr, {.allocator = &allocator}};
   const GuardedTensor<int> value{ctx, {{1}}, {40}};
-  allocator.exhausted = true;
+  allocator.failing_call = 0;
   EXPECT_EQ(error_of([&] { add_two_through_scratch(ctx, value.Data(), 64); }),
             "wavekit: the allocator has no 64 bytes of scratch");
-  allocator.exhausted = false;
   add_two_through_scratch(ctx, value.Data(), 64);
   EXPECT_EQ(value.Get()[0], 42);
 }

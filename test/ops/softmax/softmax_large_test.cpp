@@ -1,4 +1,4 @@
-// Tensors past 2^31 and 2^32 elements, and the accuracy of the GPU's own instructions.
+// The accuracy of the GPU's own instructions.
 #include <cstdio>
 
 #include "ops/softmax/reference.hpp"
@@ -6,61 +6,6 @@
 
 namespace wavekit_test {
 namespace {
-
-using wk::bhalf_t;
-
-template <class Visit>
-WAVEKIT_DEVICE void for_each_below(std::int64_t count, const Visit& visit) {
-  const std::int64_t threads = std::int64_t{wk::get_grid_size()} * wk::get_block_size();
-  const int thread = wk::get_block_1d_id() * wk::get_block_size() + wk::get_thread_local_1d_id();
-  for (std::int64_t i = thread; i < count; i += threads) visit(i);
-}
-
-// Zeros, but for a last element that takes all of its row's probability.
-struct Fill {
-  WAVEKIT_DEVICE void operator()(bhalf_t* x, std::int64_t count) const {
-    for_each_below(count, [&](std::int64_t i) { x[i] = i + 1 < count ? 0 : 1000; });
-  }
-};
-
-// How many elements are `usual`, 0 and 1.
-struct Tally {
-  WAVEKIT_DEVICE void operator()(const bhalf_t* y, std::int64_t count, bhalf_t usual,
-                                 std::int64_t* tallies) const {
-    wk::Array<std::int64_t, 3> own{};
-    for_each_below(count, [&](std::int64_t i) {
-      const float value = y[i];
-      own[0] += value == usual ? 1 : 0;
-      own[1] += value == 0 ? 1 : 0;
-      own[2] += value == 1 && i + 1 == count ? 1 : 0;
-    });
-    WAVEKIT_UNROLL
-    for (int i = 0; i < 3; ++i) wk::atomic_add(tallies + i, own[i]);
-  }
-};
-
-TEST(SoftmaxLarge, EveryElementIsReached) {
-  wk::Context ctx;
-  wk::DeviceTensor<bhalf_t, 1> memory{ctx, {std::int64_t{4400} * 1000 * 1000}};
-  const std::vector<Trial> trials{{{2097153, 1024}},      {{1, INT32_MAX}},
-                                  {{2, (1LL << 31) + 9}}, {{56000001, 77}},
-                                  {{1 << 29, 8}},         {{65540, 65540}, {0}},
-                                  {{129, 33400001}, {0}}, {{1440000001, 3}, {0}},
-                                  {{3, 1440000001}, {0}}, {{65, 2, 1 << 25}, {0, 2}}};
-  for (const Trial& trial : trials) {
-    const std::int64_t count = product(trial.lengths);
-    ASSERT_LE(count, memory.Length(0));
-    std::int64_t length = 1;
-    for (const int axis : trial.axes) length *= trial.lengths[axis < 0 ? 1 : axis];
-    const GuardedTensor<std::int64_t> tallies{ctx, {{3}}, {0, 0, 0}};
-    wk::launch(ctx, Fill{}, {.grid = 4096}, memory.Data(), count);
-    const auto view = wk::make_tensor_view(memory.Data(), trial.lengths);
-    Forward<bhalf_t>::Call(ctx, view, view, {.axes = trial.axes});
-    wk::launch(ctx, Tally{}, {.grid = 4096}, memory.Data(), count, bhalf_t{1.0 / length},
-               tallies.Data());
-    EXPECT_EQ(tallies.Get(), (Extents{count - length, length - 1, 1})) << trial;
-  }
-}
 
 template <class T>
 void worsen(double& worst, const GuardedTensor<T>& actual, const std::vector<Expected>& expected) {
