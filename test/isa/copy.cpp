@@ -1,6 +1,5 @@
-// Each copy kernel at each element size, converting, accumulating and through a padded view.
+// The copies that the benchmark lacks: converting in tiles, accumulating and through padding.
 #include <cstdint>
-#include <vector>
 
 #include "wavekit/cast.hpp"
 #include "wavekit/concat.hpp"
@@ -15,20 +14,6 @@ template <class T>
 using View = wk::TensorView<T, wk::Layout>;
 
 }  // namespace
-
-template <class T>
-void move_words(wk::Context& ctx, const View<T>& whole, const std::vector<View<T>>& pieces) {
-  wk::transpose(ctx, whole, pieces[0]);
-  wk::split(ctx, whole, pieces, 0);
-  wk::concat(ctx, pieces, whole, 0);
-}
-
-void move_each_size(wk::Context& ctx, const wk::Layout& layout) {
-  move_words<std::uint8_t>(ctx, {nullptr, layout}, {});
-  move_words<wk::half_t>(ctx, {nullptr, layout}, {});
-  move_words<float>(ctx, {nullptr, layout}, {});
-  move_words<double>(ctx, {nullptr, layout}, {});
-}
 
 void convert(wk::Context& ctx, const View<wk::bhalf_t>& halves, const View<wk::f8_t>& bytes,
              const View<float>& floats) {

@@ -1,4 +1,4 @@
-// The three kernels with each kind of reducer and each size of element, and a gradient.
+// The kinds of reducer and sizes of element that the benchmark lacks, and a gradient.
 #include "wavekit/reduce.hpp"
 
 #include <cstdint>
@@ -20,10 +20,8 @@ void reduce(wk::Context& ctx, const wk::Layout& layout) {
 }  // namespace
 
 void reduce_each_kind(wk::Context& ctx, const wk::Layout& layout) {
-  reduce<AVG, wk::bhalf_t>(ctx, layout);
   reduce<NORM2, double>(ctx, layout);
   reduce<MUL, float>(ctx, layout);
-  reduce<MAX, wk::half_t>(ctx, layout);
   reduce<MIN, double>(ctx, layout);
   reduce<ADD, std::int8_t>(ctx, layout);
 }

@@ -1,4 +1,4 @@
-// Every top-k kernel, for the checks on AMD's machine code.
+// The top-k kernels that the benchmark lacks.
 #include "wavekit/topk.hpp"
 
 #include <cstdint>
@@ -12,8 +12,6 @@ using View = wk::TensorView<T, wk::Layout>;
 
 void instantiate(wk::Context& ctx, const View<float>& floats, const View<wk::bhalf_t>& halves,
                  const View<std::int64_t>& indices) {
-  wk::topk(ctx, floats, floats, indices);
-  wk::softmax_topk(ctx, halves, halves, indices);
   wk::topk_backward(ctx, floats, indices, floats);
   wk::softmax_topk_backward(ctx, halves, indices, halves, halves);
 }
