@@ -19,17 +19,20 @@ void call(void* scratch, size_t bytes, const float* in, float* out, int n) {
 TEMPLATE = """
 #include <wavekit/{header}.hpp>
 namespace wk = wavekit;
-void call(wk::Context& ctx, const float* in, float* out, int64_t* index, int m, int n, int k) {{
-  const auto view = [](auto* data, int rows, int columns) {{
-    return wk::make_tensor_view(data, {{rows, columns}});
-  }};
+void call(wk::Context& ctx, float* data[4], int64_t* integers, int m, int n{more}) {{
+  const auto x = wk::make_tensor_view(static_cast<const float*>(data[0]), {{m, n}});
+  const auto dy = wk::make_tensor_view(static_cast<const float*>(data[1]), {{m, n}});
+  const auto y = wk::make_tensor_view(data[2], {{m, n}});
+  const auto dx = wk::make_tensor_view(data[3], {{m, n}});
+  const auto half = wk::make_tensor_view(reinterpret_cast<wk::half_t*>(data[3]), {{m, n}});
+  const auto index = wk::make_tensor_view(integers, {{m, n}});
   {statement};
 }}
 """
 STATIC_SOFTMAX = """
   const auto shape = wk::make_naive_tensor_descriptor_packed(
       wk::make_tuple(wk::Number<4096>{}, wk::Number<1024>{}));
-  wk::softmax(ctx, wk::make_tensor_view(in, shape), wk::make_tensor_view(out, shape))"""
+  wk::softmax(ctx, wk::make_tensor_view(x.Data(), shape), wk::make_tensor_view(y.Data(), shape))"""
 
 
 class Unit(NamedTuple):
@@ -37,42 +40,71 @@ class Unit(NamedTuple):
     statement: str
     limit: float = 3
 
+    def source(self) -> str:
+        more = ", wk::sharded::Communicator& comm" if self.header == "sharded" else ""
+        return TEMPLATE.format(header=self.header, statement=self.statement, more=more)
 
-X = "ctx, view(in, m, n)"
-SELECTION = f"{X}, view(out, m, k), view(index, m, k)"
-ADD, MAX = (f"wk::reduce_tensor<wk::ReduceTensorOp::{op}>" for op in ("ADD", "MAX"))
+
+ADD, MUL, MAX, NORM2 = (f"wk::ReduceTensorOp::{op}" for op in ("ADD", "MUL", "MAX", "NORM2"))
+# They are compiled and never run, so the lengths needn't fit.
 UNITS = {
-    "softmax": Unit("softmax", f"wk::softmax({X}, view(out, m, n))"),
-    "log_softmax": Unit("softmax", f"wk::log_softmax({X}, view(out, m, n))"),
     "static_softmax": Unit("softmax", STATIC_SOFTMAX, limit=1),
-    "reduce": Unit("reduce", f"{ADD}({X}, view(out, m, 1), {{.axes = {{1}}}})"),
-    "arg_reduce": Unit(
-        "reduce", f"{MAX}({X}, view(out, m, 1), view(index, m, 1), {{.axes = {{1}}}})"
+    "softmax": Unit("softmax", "wk::softmax(ctx, x, y)"),
+    "log_softmax": Unit("softmax", "wk::log_softmax(ctx, x, y)"),
+    "softmax_backward": Unit("softmax", "wk::softmax_backward(ctx, x, dy, dx)"),
+    "log_softmax_backward": Unit("softmax", "wk::log_softmax_backward(ctx, x, dy, dx)"),
+    "cross_entropy": Unit("cross_entropy", "wk::cross_entropy(ctx, x, index, y, dx)"),
+    "sum": Unit("reduce", f"wk::reduce_tensor<{ADD}>(ctx, x, y)"),
+    "norm": Unit("reduce", f"wk::reduce_tensor<{NORM2}>(ctx, x, y)"),
+    "product": Unit("reduce", f"wk::reduce_tensor<{MUL}>(ctx, x, y)"),
+    "arg_max": Unit("reduce", f"wk::reduce_tensor<{MAX}>(ctx, x, y, index)"),
+    "own_operator": Unit("reduce", "wk::reduce_tensor(ctx, x, y, wk::reduce::Max{})"),
+    "max_backward": Unit("reduce", f"wk::reduce_tensor_backward<{MAX}>(ctx, x, y, dy, dx)"),
+    "product_backward": Unit("reduce", f"wk::reduce_tensor_backward<{MUL}>(ctx, x, y, dy, dx)"),
+    "topk": Unit("topk", "wk::topk(ctx, x, y, index)"),
+    "topk_backward": Unit("topk", "wk::topk_backward(ctx, dy, index, dx)"),
+    "softmax_topk": Unit("softmax_topk", "wk::softmax_topk(ctx, x, y, index)"),
+    "softmax_topk_backward": Unit(
+        "softmax_topk", "wk::softmax_topk_backward(ctx, x, index, dy, dx)"
     ),
-    "topk": Unit("topk", f"wk::topk({SELECTION})"),
-    "transpose": Unit("transpose", f"wk::transpose({X}, view(out, n, m))"),
+    "transpose": Unit("transpose", "wk::transpose(ctx, x, y)"),
+    "transpose_backward": Unit("transpose", "wk::transpose_backward(ctx, dy, dx)"),
+    "split": Unit("split", "wk::split(ctx, x, {y, dx}, 1)"),
+    "split_backward": Unit("split", "wk::split_backward(ctx, {x, dy}, dx, 1)"),
+    "concat": Unit("concat", "wk::concat(ctx, {x, dy}, y, 1)"),
+    "concat_backward": Unit("concat", "wk::concat_backward(ctx, dy, {y, dx}, 1)"),
+    "cast": Unit("cast", "wk::cast(ctx, x, half)"),
+    "cast_backward": Unit("cast", "wk::cast_backward(ctx, half, y)"),
+    "metrics": Unit("metrics", "wk::MetricsAccumulator{ctx}.AddClassification(x, index)"),
+    "sharded_softmax": Unit("sharded", "wk::sharded::softmax(ctx, comm, x, 0, y)"),
+    "sharded_cross_entropy": Unit(
+        "sharded", "wk::sharded::cross_entropy(ctx, comm, x, 0, index, y, dx)"
+    ),
+    "sharded_arg_max": Unit(
+        "sharded", f"wk::sharded::reduce_tensor<{MAX}>(ctx, comm, x, 0, y, index)"
+    ),
+    "sharded_topk": Unit("sharded", "wk::sharded::topk(ctx, comm, x, 0, y, index)"),
 }
 
 
 def compile_seconds(source: str, options: argparse.Namespace) -> float:
-    """Processor time, which a busy machine disturbs less than the time on the clock."""
+    """User time on the processor, which a busy machine disturbs less than the time on the clock."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "unit.cu"
         path.write_text(source)
         command = ["nvcc", "-std=c++20", f"-arch={options.arch}", f"-I{INCLUDE}", "-c", str(path)]
+        command.append("-diag-suppress=177,550")  # Each unit uses only some of the views.
         times = []
         for _ in range(options.repeat):
-            before = os.times()
+            before = os.times().children_user
             subprocess.run(command, cwd=folder, check=True)
-            after = os.times()
-            user = after.children_user - before.children_user
-            times.append(user + after.children_system - before.children_system)
+            times.append(os.times().children_user - before)
         return min(times)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=UNITS, default=list(UNITS))
+    parser.add_argument("--only", nargs="+", choices=UNITS, default=list(UNITS), metavar="UNIT")
     parser.add_argument("--arch", default="sm_90")
     parser.add_argument("--repeat", type=int, choices=range(1, 10), default=1, help="keep the best")
     options = parser.parse_args()
@@ -81,7 +113,7 @@ def main() -> int:
     within_limits = True
     for name in options.only:
         unit = UNITS[name]
-        seconds = compile_seconds(TEMPLATE.format(**unit._asdict()), options)
+        seconds = compile_seconds(unit.source(), options)
         print(f"{seconds:8.1f}{seconds / baseline:7.2f}{unit.limit:7.0f}  {name}", flush=True)
         within_limits &= seconds <= unit.limit * baseline
     return 0 if within_limits else 1
