@@ -159,7 +159,8 @@ void run_reduce(Context& ctx, sharded::Communicator& comm, const ReduceOptions& 
   const auto run = [&](const auto& index_sink) {
     reduce_across<Kernels, Op == ReduceTensorOp::AVG>(
         ctx, comm, call, x.source,
-        make_reducer<Op, typename S::value_type, typename Y::stored_type>(skips_nan(options)),
+        make_reducer<Op, typename S::value_type, typename Y::stored_type>(skips_nan(options),
+                                                                          sizeof...(I) > 0),
         make_last_step<Op>(kLongestAxis), y.sink, index_sink, options, tuning);
   };
   if constexpr (sizeof...(I) > 0) {

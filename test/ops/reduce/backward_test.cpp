@@ -47,9 +47,15 @@ std::vector<T> gradient(const Gradient& test, const std::vector<T>& x_values,
 
 template <Op Which>
 void expect_finite_differences() {
-  const Gradient tests[] = {{{{5, 12}}, {1}},      {{{70, 3}, {}, 1}, {0}, true},
-                            {{{3, 5, 4}}, {0, 2}}, {{{4, 3, 5}, {1, 20, -4}}, {1}, true},
-                            {{{2, 301}}, {0, 1}},  {{{3, 2}}, {}}};
+  const Gradient tests[] = {{{{5, 12}}, {1}},
+                            {{{70, 3}, {}, 1}, {0}, true},
+                            {{{3, 5, 4}}, {0, 2}},
+                            {{{4, 3, 5}, {1, 20, -4}}, {1}, true},
+                            {{{2, 301}}, {0, 1}},
+                            {{{4, 6, 3}}, {1}, true},
+                            {{{2, 3, 2, 3}}, {0, 2}},
+                            {{{7, 5}}, {1}},
+                            {{{3, 2}}, {}}};
   for (const Gradient& test : tests) {
     const Rows rows{test.x.lengths, test.axes};
     // Distinct magnitudes near 1 that stay apart, and keep their signs, within a step.
@@ -128,6 +134,22 @@ TEST(ReduceBackward, SmallFloats) {
       gradient<MUL, bhalf_t>({{{2, 3}}, {0}}, values_of<bhalf_t>({2, 0, 0x1p-100, 3, 5, 0x1p-90}),
                              values_of<bhalf_t>({1, 2, 4}));
   EXPECT_TRUE(same_bits(dx, values_of<bhalf_t>({3, 10, 0x1p-88, 2, 0, 0x1p-98})));
+}
+
+// Vectors of dx then span several rows, and several lines or sheets of y and dy.
+TEST(ReduceBackward, ShortOddInnermostAxes) {
+  using wk::bhalf_t;
+  for (const Gradient& test : {Gradient{{{90, 3}}, {1}}, Gradient{{{90, 3}}, {0}},
+                               Gradient{{{9, 2, 3}}, {1}}, Gradient{{{9, 2, 3}}, {0, 2}}}) {
+    const Rows rows{test.x.lengths, test.axes};
+    const std::vector<bhalf_t> dy = random_values<bhalf_t>(rows.starts.size(), 3, -2, 2);
+    const std::vector<bhalf_t> ones(product(test.x.lengths), 1);
+    std::vector<bhalf_t> expected = ones;
+    for (std::size_t i = 0; i < dy.size(); ++i) {
+      for (const std::int64_t step : rows.steps) expected[rows.starts[i] + step] = dy[i];
+    }
+    EXPECT_TRUE(same_bits(gradient<MUL, bhalf_t>(test, ones, dy), expected)) << test.x;
+  }
 }
 
 TEST(ReduceBackward, EmptyTensors) {

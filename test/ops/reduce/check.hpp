@@ -68,9 +68,9 @@ Outcome<Y> run_case(wk::Context& ctx, const Reduce<X, Y>& reduce, const ReduceCa
                     const GuardedTensor<X>& x) {
   const Extents lengths = reduced_lengths(test.x.lengths, test.axes);
   const GuardedTensor<Y> y{ctx, {lengths, {}, 1}};
-  // Spaced out or column-major, so that the two outputs can't share their addressing.
+  // Packed, or else spaced out or column-major, so that the two outputs can't share addresses.
   Extents strides = packed_strides(lengths);
-  for (std::int64_t& stride : strides) stride *= 2;
+  for (std::int64_t& stride : strides) stride *= test.x.misalignment > 0 ? 2 : 1;
   if (test.x.misalignment % 2 == 1) {
     strides = packed_strides({lengths.rbegin(), lengths.rend()});
     std::reverse(strides.begin(), strides.end());

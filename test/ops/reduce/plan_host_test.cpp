@@ -1,6 +1,8 @@
 // Plans are values: which kernel a shape gets on devices that needn't be present.
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "wavekit/ops/reduce/columns_plan.hpp"
 #include "wavekit/ops/reduce/problem.hpp"
 #include "wavekit/ops/reduce/rows_plan.hpp"
@@ -21,7 +23,7 @@ constexpr wk::DeviceProperties kInstinct{.wave_size = 64, .multiprocessors = 304
 
 constexpr ReduceProblem matrix(std::int64_t rows, std::int64_t columns, int axis) {
   const wk::Layout x{2, {rows, columns}, {columns, 1}};
-  const wk::Layout y = reduced_layout(x, Axis{axis});
+  const wk::Layout y = one_per_row(x, Axis{axis});
   return ReduceProblem{x, y, y, Axis{axis}, RowOrder::kAny};
 }
 
@@ -47,10 +49,30 @@ TEST(ReducePlan, EachRegimeHasItsKernel) {
 
 TEST(ReducePlan, AShortMiddleAxisGivesEachThreadSeveralRows) {
   const wk::Layout x{3, {4096, 8, 4096}, {32768, 4096, 1}};
-  const wk::Layout y = reduced_layout(x, Axis{1});
+  const wk::Layout y = one_per_row(x, Axis{1});
   const ReduceTilesPlan plan =
-      plan_tiles(tile_shape({x, y, y, Axis{1}, RowOrder::kAny}), kHalves, kHopper, kTuning);
+      plan_tiles(tile_shape({x, y, y, Axis{1}, RowOrder::kAny}), kHopper, kTuning);
   EXPECT_GE(plan.outputs.Size(), kShortRowBatch * plan.launch.block);
+}
+
+ReduceTilesPlan tiles_for(const wk::Layout& x, const wk::Axes& axis_list) {
+  const AxisSet axes = resolve_axes("", axis_list, x.rank);
+  const wk::Layout y = one_per_row(x, axes);
+  return plan_tiles(tile_shape({x, y, y, axes, RowOrder::kRowMajor}), kHopper, kTuning);
+}
+
+TEST(ReducePlan, AlternatingShortAxesStillGetLargeTiles) {
+  for (wk::Layout x : {wk::Layout{4, {16, 100000, 2, 8}}, wk::Layout{4, {6, 27, 2, 200001}},
+                       wk::Layout{4, {1000000, 3, 2, 5}}}) {
+    x.Pack();
+    const ReduceTilesPlan plan = tiles_for(x, {0, 2});
+    EXPECT_GE(plan.outputs.Size() * plan.step_length, 4096) << x.lengths[0];
+  }
+}
+
+TEST(ReducePlan, TinyTilesAreLeftToTheKernelForRows) {
+  EXPECT_TRUE(tiles_for({4, {100000, 2, 3, 2}, {101, 43, 13, 1}}, {3}).WastesBlocks(kHopper));
+  EXPECT_FALSE(tiles_for({2, {100000, 3}, {3, 1}}, {1}).WastesBlocks(kHopper));
 }
 
 TEST(ReducePlan, OnlyRowsThatLeaveTheDeviceIdleAreSplit) {
@@ -71,15 +93,27 @@ TEST(ReducePlan, PartsFitAnIntHoweverLongTheRow) {
 }
 
 TEST(ReducePlan, TilesFitTheSharedMemoryOfAnyDevice) {
-  for (const wk::DeviceProperties& device : {kHopper, kInstinct}) {
-    for (std::int64_t width = 2; width < 1 << 20; width += 1 + width / 8) {
-      for (const int axis : {0, 1}) {
-        const ReduceTileShape shape = tile_shape(matrix((1 << 28) / width, width, axis));
-        if (!shape.suits) continue;
-        EXPECT_LE(plan_tiles(shape, kHalves, device, kTuning).launch.shared_bytes,
-                  device.shared_bytes_per_multiprocessor / 2)
-            << width << " wide, axis " << axis;
-      }
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 20000; ++round) {
+    wk::Layout x{2 + static_cast<int>(random() % 4)};
+    std::vector<int> reduced;
+    for (std::int64_t axis = x.rank - 1, stride = 1; axis >= 0; --axis) {
+      x.lengths[axis] = 1 + static_cast<std::int64_t>(random() % (2 << random() % 11));
+      x.strides[axis] = stride += random() % 4 == 0 ? static_cast<std::int64_t>(random() % 40) : 0;
+      stride *= x.lengths[axis];
+      if (random() % 2 == 0) reduced.push_back(static_cast<int>(axis));
+    }
+    const AxisSet axes = resolve_axes("", reduced, x.rank);
+    const wk::Layout y = one_per_row(x, axes);
+    const ReduceProblem problem{x, y, y, axes, RowOrder::kAny};
+    const int width = 2 << random() % 4;
+    const ReduceTypes types{width, random() % 4 == 0 ? 8 : 16 / width, 24, true};
+    const ReduceTileShape shape{problem.rows, problem.outputs, types, kTuning};
+    if (!shape.suits) continue;
+    for (const wk::DeviceProperties& device : {kHopper, kInstinct}) {
+      ASSERT_LE(plan_tiles(shape, device, kTuning).launch.shared_bytes,
+                std::min(device.shared_bytes_per_block * 5 / 8, 64 * 1024))
+          << "round " << round;
     }
   }
 }

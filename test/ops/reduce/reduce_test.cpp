@@ -18,6 +18,8 @@ std::vector<ReduceCase> regimes() {
       {{{7, 1024}}, {1}},                    // aligned rows
       {{{11, 389}, {}, 3}, {1}},             // odd rows
       {{{700, 3}}, {1}},                     // short rows, several a thread
+      {{{300, 13}}, {1}},                    // too long to fold singly
+      {{{150, 2}, {}, 2}, {1}},              // with outputs that are not packed
       {{{41, 49}, {}, 1}, {1}},              // short rows, several threads each
       {{{300, 16}}, {1}},                    // short rows of whole vectors
       {{{90, 5}, {8, 1}}, {1}},              // padded rows
@@ -30,6 +32,11 @@ std::vector<ReduceCase> regimes() {
       {{{6, 5, 14, 12}}, {0, 2, 3}},         // long segments
       {{{33, 19, 7}, {}, 1}, {0, 2}},        // short segments
       {{{5, 7, 3, 64}}, {0, 2}},             // columns in segments
+      {{{5, 40, 3, 7}, {}, 1}, {0, 2}},      // short rows in layers of sheets
+      {{{3, 2, 3, 301}}, {0, 2}},            // and in layers of lines
+      {{{70, 3, 2, 5, 3}}, {0, 2, 4}},       // all five axes of a tile
+      {{{3, 21, 16, 2}}, {0, 2}},            // sheets that would share banks
+      {{{35, 40, 24}}, {0, 2}},              // more of a run than a row has lanes
       {{{4, 3, 5, 2, 3, 7}}, {1, 3, 5}},     // alternating axes
       {{{2, 4, 2, 2}, {32, 4, 2, 1}}, {1}},  // strides with gaps
       {{{4, 50}, {-1, 4}}, {1}},             // negative strides
@@ -97,15 +104,15 @@ TEST(ReduceRegimes, LengthsAroundEachBoundary) {
 template <class X, class Y>
 void expect_row(const Reduce<X, Y>& reduce, const std::vector<X>& row, bool skips_nan = false) {
   wk::Context ctx;
-  constexpr std::int64_t kCopies = 64;
+  const std::int64_t copies = row.size() < 12 ? 160 : 64;  // enough for batches of short rows
   const auto length = std::ssize(row);
   std::vector<X> rows;
-  for (int copy = 0; copy < kCopies; ++copy) rows.insert(rows.end(), row.begin(), row.end());
+  for (int copy = 0; copy < copies; ++copy) rows.insert(rows.end(), row.begin(), row.end());
   for (const Tuning& tuning : kTunings) {
     EXPECT_TRUE(reduces(ctx, reduce, {{{length}, {}, 1}, {0}, skips_nan, tuning}, row));
-    EXPECT_TRUE(reduces(ctx, reduce, {{{kCopies, length}}, {1}, skips_nan, tuning}, rows));
+    EXPECT_TRUE(reduces(ctx, reduce, {{{copies, length}}, {1}, skips_nan, tuning}, rows));
     EXPECT_TRUE(
-        reduces(ctx, reduce, {{{kCopies, length}, {1, kCopies}}, {1}, skips_nan, tuning}, rows));
+        reduces(ctx, reduce, {{{copies, length}, {1, copies}}, {1}, skips_nan, tuning}, rows));
   }
 }
 
@@ -231,6 +238,17 @@ TEST(ReduceBlend, AlphaAndBeta) {
             (Longs{kLarge - 6, -15}));
   EXPECT_EQ(blended(kReduce<AVG, std::int32_t, std::int64_t>, {1, 2, 3, 6}, {}, 2, 0),
             (Longs{3, 9}));
+}
+
+TEST(ReduceBlend, ReachesShortRowsToo) {
+  wk::Context ctx;
+  const GuardedTensor<float> x{ctx, {{600, 2}}, std::vector<float>(1200, 3)};
+  GuardedTensor<float> y{ctx, {{600}}, std::vector<float>(600, 1)};
+  const wk::ReduceOptions options{.axes = {1}, .alpha = 2, .beta = 5};
+  call_reduce<MAX, float, float>(ctx, {x.View(), y.View(), nullptr, options});
+  EXPECT_EQ(y.Get(), std::vector<float>(600, 11));
+  call_reduce<AVG, float, float>(ctx, {x.View(), y.View(), nullptr, options});
+  EXPECT_EQ(y.Get(), std::vector<float>(600, 61));
 }
 
 TEST(ReduceScratch, ResultsDoNotDependOnItOrOnLaterCalls) {

@@ -77,6 +77,17 @@ class Dimensions {
     return bounds;
   }
 
+  // With just one tensor's strides.
+  constexpr Dimensions<1> Of(int tensor) const {
+    Dimensions<1> own;
+    for (int i = 0; i < rank_; ++i) {
+      Dimension<1> dimension{dimensions_[i].length};
+      dimension.strides[0] = dimensions_[i].strides[tensor];
+      own.Append(dimension);
+    }
+    return own;
+  }
+
   // Whether every step of a tensor is a multiple of `multiple` elements.
   constexpr bool StridesDivideBy(int tensor, long_index_t multiple) const {
     for (int i = 0; i < rank_; ++i) {

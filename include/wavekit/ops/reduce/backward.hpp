@@ -5,8 +5,9 @@
 #include <type_traits>
 
 #include "wavekit/ops/common/accumulating_sink.hpp"
-#include "wavekit/ops/common/map.hpp"
+
 #include "wavekit/ops/common/operand.hpp"
+#include "wavekit/ops/reduce/gradient_map.hpp"
 #include "wavekit/ops/reduce/gradients.hpp"
 #include "wavekit/ops/reduce/options.hpp"
 #include "wavekit/ops/reduce/run.hpp"
@@ -37,7 +38,7 @@ struct BackwardLayouts {
       if (!axes.Contains(axis)) kept.Append({x.lengths[axis], {x.strides[axis], axis}});
     }
     kept.SortBy(0);
-    Layout summaries = reduced_layout(x, axes);
+    Layout summaries = one_per_row(x, axes);
     for (long_index_t stride = 1; kept.Rank() > 0;) {
       const auto [length, tags] = kept.RemoveInnermost();
       summaries.strides[tags[1]] = stride;
@@ -84,8 +85,8 @@ void summarize_and_map(Context& ctx, const BackwardLayouts& layouts, const Reduc
   reduction.Run(ctx, gradient, StoreSummary<Gradient, Y, Dy>{gradient, y, dy, summaries},
                 scratch.At<typename Gradient::Partial>(partials_at));
   const Layout summary_layout = layouts.Summaries();
-  map_elements(ctx, make_map_problem({&layouts.dx, &layouts.x, &summary_layout}),
-               EachElement{gradient}, dx, x, make_direct_source(summaries));
+  map_gradient<1>(ctx, make_map_problem({&layouts.dx, &layouts.x, &summary_layout}), gradient, dx,
+                  x, make_direct_source(summaries));
 }
 
 template <ReduceTensorOp Op, Source X, Source Y, Source Dy, Sink Dx>
@@ -106,15 +107,15 @@ void reduce_backward_operands(Context& ctx, const ReduceBackwardOptions& options
 
   if constexpr (Op == ADD || Op == AVG) {
     const long_index_t length = Op == AVG ? at.x.ElementCount() / at.y.ElementCount() : 1;
-    map_elements(ctx, make_map_problem({&at.dx, &at.dy}),
-                 EachElement{SumGradient<T>{static_cast<T>(1 / static_cast<double>(length))}}, sink,
-                 dy.source);
+    map_gradient<0>(ctx, make_map_problem({&at.dx, &at.dy}),
+                    SumGradient<T>{static_cast<T>(1 / static_cast<double>(length))}, sink,
+                    dy.source);
   } else if constexpr (Op == NORM1) {
-    map_elements(ctx, make_map_problem({&at.dx, &at.x, &at.dy}), EachElement{Norm1Gradient<T>{}},
-                 sink, x.source, dy.source);
+    map_gradient<1>(ctx, make_map_problem({&at.dx, &at.x, &at.dy}), Norm1Gradient<T>{}, sink,
+                    x.source, dy.source);
   } else if constexpr (Op == NORM2) {
-    map_elements(ctx, make_map_problem({&at.dx, &at.x, &at.y, &at.dy}),
-                 EachElement{Norm2Gradient<T>{}}, sink, x.source, y.source, dy.source);
+    map_gradient<1>(ctx, make_map_problem({&at.dx, &at.x, &at.y, &at.dy}), Norm2Gradient<T>{}, sink,
+                    x.source, y.source, dy.source);
   } else if constexpr (Op == MUL) {
     summarize_and_map(ctx, at, tuning, ProductGradient<T>{}, x.source, y.source, dy.source, sink);
   } else {

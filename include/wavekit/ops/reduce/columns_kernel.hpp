@@ -4,9 +4,13 @@
 // gets the same columns. Any of them that lie outside the strip are reduced and then dropped.
 #pragma once
 
+#include <cstdint>
+#include <type_traits>
+
 #include "wavekit/collective/piece_staging.hpp"
 #include "wavekit/ops/reduce/columns_plan.hpp"
 #include "wavekit/ops/reduce/reducer.hpp"
+#include "wavekit/platform/intrinsics.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -14,18 +18,20 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 template <Source S, Reducer R, class Out>
 struct ReduceColumnsKernel {
   static constexpr int kWidth = column_width(kVectorWidth<S>);
+  static constexpr int kMaxThreads = kMaxColumnBlock;
+  static constexpr int kMinBlocks = 3;
   using Input = R::Input;
   using Partial = R::Partial;
   using Stored = Vector<typename S::stored_type, kWidth>;
-  using Batch = StaticBuffer<AddressSpaceEnum::Vgpr, Stored, kColumnBatch>;
+  using Batch = Registers<Stored, kColumnBatch>;
   using Values = Vector<typename S::value_type, kWidth>;
-  using Lines = StaticBuffer<AddressSpaceEnum::Vgpr, Values, kColumnBatch>;
+  using Lines = Registers<Values, kColumnBatch>;
   using States = Array<decltype(std::declval<R>().template Start<kColumnBatch>()), kWidth>;
 
   WAVEKIT_DEVICE void operator()(long_index_t first_block) const {
-    const long_index_t block = first_block + get_block_1d_id();
-    const long_index_t part = plan.strip_count.Divide(block);
-    const OutputRange strip = plan.outputs[block - part * plan.strip_count.Divisor()];
+    const auto [part, strip_number] =
+        plan.strip_count.DivideWithRemainder(first_block + get_block_1d_id());
+    const OutputRange strip = plan.outputs[strip_number];
     const long_index_t corner = results.rows(strip.first)[0];
     const auto [vector, lane] = plan.threads.PlaceOf(get_thread_local_1d_id());
     const int column = vector * kWidth - misalignment<kWidth>(source, corner + lane * plan.stride);
@@ -71,20 +77,27 @@ struct ReduceColumnsKernel {
     const int last_alone = IsInside(address + (lines - 1) * step) ? 0 : 1;
     while (lines > 0) {
       const bool inside = IsInside(address);
-      const int count = inside ? math::min(lines - last_alone, kColumnBatch) : 1;
-      Batch batch;
-      if (inside) batch(0) = source.template Fetch<kWidth>(address);
-      long_index_t from = address;
-      WAVEKIT_UNROLL
-      for (int line = 1; line < kColumnBatch; ++line) {
-        from += step;
-        if (line < count) batch(line) = source.template Fetch<kWidth>(from);
+      const int count = inside ? math::min(lines - last_alone, 2 * kColumnBatch) : 1;
+      const long_index_t second_address = address + kColumnBatch * step;
+      const Batch first = Fetch(address, inside ? count : 0);
+      const Batch second = Fetch(second_address, count - kColumnBatch);
+      FoldBatch(states, inside ? Decode(first, address, count) : LoadInside(address), count, at);
+      if (const int rest = count - kColumnBatch; rest > 0) {
+        FoldBatch(states, Decode(second, second_address, rest), rest, at + kColumnBatch * lanes);
       }
-      FoldBatch(states, inside ? Decode(batch, address, count) : LoadInside(address), count, at);
       address += count * step;
       at += count * lanes;
       lines -= count;
     }
+  }
+
+  WAVEKIT_DEVICE Batch Fetch(long_index_t address, int count) const {
+    Batch batch;
+    WAVEKIT_UNROLL
+    for (int line = 0; line < kColumnBatch; ++line, address += plan.step) {
+      if (line < count) batch(line) = source.template Fetch<kWidth>(address);
+    }
+    return batch;
   }
 
   WAVEKIT_DEVICE Lines Decode(const Batch& batch, long_index_t address, int count) const {
@@ -97,14 +110,30 @@ struct ReduceColumnsKernel {
     return lines;
   }
 
-  WAVEKIT_DEVICE void FoldBatch(States& states, const Lines& lines, int count, int at) const {
-    WAVEKIT_UNROLL
-    for (int i = 0; i < kWidth; ++i) {
-      Vector<Input, kColumnBatch> column{};
+  WAVEKIT_DEVICE static Vector<Input, kColumnBatch> ColumnOf(const Lines& lines, int i) {
+    Vector<Input, kColumnBatch> column{};
+    if constexpr (std::is_same_v<Input, typename S::value_type> && sizeof(Input) == 2 &&
+                  kWidth > 1) {
+      WAVEKIT_UNROLL
+      for (int pair = 0; pair < kColumnBatch / 2; ++pair) {
+        const std::uint32_t low = lines[2 * pair].words[i / 2];
+        const std::uint32_t high = lines[2 * pair + 1].words[i / 2];
+        column.words[pair] = i % 2 == 0 ? platform::permute_bytes<0x5410>(low, high)
+                                        : platform::permute_bytes<0x7632>(low, high);
+      }
+    } else {
       WAVEKIT_UNROLL
       for (int line = 0; line < kColumnBatch; ++line) {
         column.Set(line, type_convert<Input>(lines[line][i]));
       }
+    }
+    return column;
+  }
+
+  WAVEKIT_DEVICE void FoldBatch(States& states, const Lines& lines, int count, int at) const {
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kWidth; ++i) {
+      Vector<Input, kColumnBatch> column = ColumnOf(lines, i);
       if (count < kColumnBatch) [[unlikely]] {
         WAVEKIT_UNROLL
         for (int line = 1; line < kColumnBatch; ++line) {

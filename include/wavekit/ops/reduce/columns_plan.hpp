@@ -7,8 +7,9 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// A thread has this many lines in flight, and folds them at once.
+// A thread folds this many lines at once, and has two such batches in flight.
 inline constexpr int kColumnBatch = 8;
+inline constexpr int kMaxColumnBlock = 256;
 
 // The columns that a thread takes: 8 bytes of each line, but few enough to fit its registers.
 constexpr int column_width(int vector_width) {
@@ -47,21 +48,24 @@ class ReduceColumnShape {
   }
 
   constexpr ReduceColumnsPlan Plan(const ReduceTypes& types, const DeviceProperties& device,
-                                   ReduceTuning tuning) const {
-    tuning.block_size = math::min(tuning.block_size, kMaxBlockSize / 2);  // for 48 KiB of partials
+                                   const ReduceTuning& tuning) const {
+    const int room = math::min(tuning.block_size, kMaxColumnBlock);
     const long_index_t useful_lanes = WholePeriods(lines_.length / (4 * kColumnBatch));
-    const int narrowest = math::max(tuning.strip_bytes / 2 / types.StoredBytes() / width_, 2);
-    const auto least_lanes = static_cast<int>(
-        WholePeriods(math::min(LanesToFill(device), useful_lanes, tuning.block_size / narrowest)));
     const int spare = aligned_ ? 0 : width_ - 1;
-    const int most = tuning.block_size / least_lanes * width_ - spare;
+    // The threads across a strip. One that is a little wide is better than two narrow ones.
+    const int usual = math::max(tuning.strip_bytes / 2 / types.StoredBytes() / width_, 2);
+    const long_index_t across = math::integer_divide_ceil(columns_.length + spare, width_);
+    const long_index_t narrowest = 2 * across < 3 * usual ? math::max(across, usual) : usual;
+    const auto least_lanes = static_cast<int>(
+        WholePeriods(math::min(LanesToFill(device), useful_lanes, room / narrowest)));
+
+    const int most = room / least_lanes * width_ - spare;
     const long_index_t even = math::integer_divide_ceil(
         columns_.length, math::integer_divide_ceil(columns_.length, most));
     const auto strip = static_cast<int>(math::min(
         aligned_ ? math::integer_least_multiple(even, 8 * width_) : even, most, columns_.length));
     const int threads = math::integer_divide_ceil(strip + spare, width_);
-    const auto lanes =
-        static_cast<int>(math::min(WholePeriods(tuning.block_size / threads), useful_lanes));
+    const auto lanes = static_cast<int>(math::min(WholePeriods(room / threads), useful_lanes));
 
     ReduceColumnsPlan plan{};
     plan.outputs = {columns_.length, strip};
@@ -70,37 +74,45 @@ class ReduceColumnShape {
     plan.step = lanes * plan.stride;
     plan.per_lane = FastDivisor32{lanes};
     plan.threads = {threads, lanes};
-    tuning.block_size = math::integer_least_multiple(threads * lanes, device.wave_size);
+    const int block = math::integer_least_multiple(threads * lanes, device.wave_size);
+    const Residency resident{device, block, kEnoughPercent, kMostPercent};
     const long_index_t line_bytes = long_index_t{strip} * types.StoredBytes();
+    const long_index_t strip_bytes = lines_.length * line_bytes;
+    const long_index_t strips = plan.strip_count.Divisor();
     // A part must be long beside its partial results.
     constexpr int kUsualPartialBytes = 2048;
-    tuning.unsplit_bytes = static_cast<int>(
-        math::min(long_index_t{tuning.unsplit_bytes} *
-                      math::max(strip * types.partial_bytes / kUsualPartialBytes, 1),
-                  INT32_MAX));
+    const long_index_t unsplit_bytes =
+        long_index_t{tuning.unsplit_bytes} *
+        math::max(strip * types.partial_bytes / kUsualPartialBytes, 1);
     const int batch = lanes * kColumnBatch;
     plan.parts = {lines_.length, lines_.length,
-                  count_parts(plan.strip_count.Divisor(), lines_.length * line_bytes,
-                              batch * line_bytes, device, tuning),
+                  count_parts(strips, strip_bytes, batch * line_bytes, unsplit_bytes, resident),
                   batch};
-    plan.launch = {.grid = plan.strip_count.Divisor() * plan.parts.count,
-                   .block = tuning.block_size,
-                   .shared_bytes = lanes * strip * types.partial_bytes};
+    plan.launch = {.grid = strips * plan.parts.count,
+                   .block = block,
+                   .shared_bytes = lanes * strip * types.partial_bytes,
+                   .early_start = plan.parts.count > 1 ||
+                                  resident.SuitsEarlyStart(strips, strip_bytes, tuning)};
     return plan;
   }
 
   bool suits = false;  // whether this beats tiles
 
  private:
+  // Of the usual resident threads. These have twice as much in flight, and more registers.
+  static constexpr int kEnoughPercent = 50;
+  static constexpr int kMostPercent = 75;
+
   // Each lane costs a partial result for every column, though less than a split does. So there are
-  // just enough to fill the device once, if some number nearly does, or else twice.
+  // just enough to keep memory busy if they can all run at once, or else enough for a few rounds.
   constexpr long_index_t LanesToFill(const DeviceProperties& device) const {
-    const long_index_t slots = count_resident_threads(device) * width_;
-    const long_index_t once = WholePeriods(slots / output_count_);
-    const long_index_t filled = once * output_count_;
-    if (filled <= slots && filled >= slots - slots / 5) return once;
-    return math::integer_least_multiple(math::integer_divide_ceil(2 * slots, output_count_),
-                                        period_);
+    const auto lanes_for = [&](int percent) {
+      const long_index_t columns = count_resident_threads(device) * width_ * percent / 100;
+      return math::integer_least_multiple(math::integer_divide_ceil(columns, output_count_),
+                                          period_);
+    };
+    const long_index_t once = lanes_for(kEnoughPercent * 9 / 10);
+    return once < lanes_for(kMostPercent) ? once : lanes_for(5 * kMostPercent / 2);
   }
 
   constexpr long_index_t WholePeriods(long_index_t lanes) const {

@@ -22,7 +22,7 @@ struct Held {
 template <class T>
 struct Held<Selected<T>> {
   using type = T;
-  WAVEKIT_DEVICE static type In(const Selected<T>& partial) { return partial.value; }
+  WAVEKIT_DEVICE static type In(const Selected<T>& partial) { return partial.Value(); }
 };
 
 // No indices have the type of plain ones, so that calls with and without share their kernels.
@@ -59,6 +59,10 @@ class Finish {
   // Whether the result is better stored as it is than by way of a double.
   static constexpr bool kMayBeExact = kIsInteger || kIsSelected;
   using Exact = std::conditional_t<std::is_same_v<Value, LongSum>, std::int64_t, Value>;
+  // Rounding to a narrower float hides the last place that this costs beside a division.
+  static constexpr bool kMultiplies = kDivides && std::is_same_v<Partial, double> &&
+                                      FloatingElement<Stored> && sizeof(Stored) < 8 &&
+                                      !Y::kIsTransformed;
   // Sums of floats are floats before they become anything narrower.
   using Rounded =
       std::conditional_t<std::is_same_v<Partial, double> && SmallFloat<Stored>, float, double>;
@@ -70,26 +74,36 @@ class Finish {
     if constexpr (kDivides) whole = last.Divisor() == 1 && !std::is_same_v<Value, LongSum>;
     const bool truncates = kGivesInteger && !Y::kIsTransformed;
     exact_ = plain_ ? whole || truncates : whole && truncates && blend.IsWhole();
+    SetLast(last);
   }
 
   // For a divisor that only the device knows. This must have been made with one other than 1.
   WAVEKIT_DEVICE Finish With(const Last& last) const {
     Finish finish = *this;
-    finish.last_ = last;
+    finish.SetLast(last);
     return finish;
   }
 
   // addresses[1] is in y, and addresses[2] in the indices.
   WAVEKIT_DEVICE void operator()(long_index_t /*output*/, const Offsets<3>& addresses,
                                  const Partial& partial) const {
+    Store<false>(addresses, partial);
+  }
+
+  static constexpr bool kHasPlainWay = true;
+  WAVEKIT_DEVICE bool IsPlain() const { return plain_; }
+
+  template <bool Plain>
+  WAVEKIT_DEVICE void Store(const Offsets<3>& addresses, const Partial& partial) const {
     if constexpr (kIsSelected) {
       if (is_present(indices_)) indices_.Set(addresses[2], partial.position);
     }
     if constexpr (kMayBeExact) {
-      if (exact_) return StoreExactly(addresses[1], Conclude<Exact>(Held<Partial>::In(partial)));
+      if ((Plain && kIsSelected) || exact_)
+        return StoreExactly(addresses[1], Conclude<Exact>(Held<Partial>::In(partial)));
     }
     double result = Conclude<double>(Held<Partial>::In(partial));
-    if (!plain_) {
+    if (!Plain && !plain_) {
       result *= blend_.alpha;
       if (blend_.beta != 0) result += blend_.beta * load_prior<double, 1>(y_, addresses[1])[0];
     }
@@ -97,9 +111,16 @@ class Finish {
   }
 
  private:
+  WAVEKIT_HOST_DEVICE void SetLast(const Last& last) {
+    last_ = last;
+    if constexpr (kMultiplies) last(reciprocal_, 1.0);
+  }
+
   template <class Result>
   WAVEKIT_DEVICE Result Conclude(const Value& value) const {
-    if constexpr (std::is_same_v<Value, LongSum>) {
+    if constexpr (kMultiplies) {
+      return value * reciprocal_;
+    } else if constexpr (std::is_same_v<Value, LongSum>) {
       return value.template DividedBy<Result>(last_.Divisor());
     } else {
       if constexpr (kDivides) {
@@ -129,6 +150,7 @@ class Finish {
   }
 
   Last last_;
+  double reciprocal_ = 1;
   Blend blend_;
   bool plain_;
   bool exact_;

@@ -70,10 +70,11 @@ void reduce_operands(Context& ctx, const ReduceOptions& options, const ReduceTun
   const TensorInfo* const index_info[] = {&indices..., nullptr};
   const ReduceProblem problem = check_reduction(x, y, index_info[0], options.axes);
   const auto run = [&](const auto& index_sink) {
-    run_reduction<Kernels>(
-        ctx, problem, x.source,
-        make_reducer<Op, typename S::value_type, typename Y::stored_type>(skips_nan(options)),
-        make_last_step<Op>(problem.rows.RowLength()), y.sink, index_sink, options, tuning);
+    run_reduction<Kernels>(ctx, problem, x.source,
+                           make_reducer<Op, typename S::value_type, typename Y::stored_type>(
+                               skips_nan(options), sizeof...(I) > 0),
+                           make_last_step<Op>(problem.rows.RowLength()), y.sink, index_sink,
+                           options, tuning);
   };
   if constexpr (sizeof...(I) > 0) {
     run(as_integers(indices.sink...));

@@ -51,13 +51,22 @@ class KeyMaker {
 
   // The magnitude for AMAX of floats, and otherwise the value as it is.
   WAVEKIT_DEVICE T Result(T value) const {
-    if constexpr (FloatingElement<T>) return TakesMagnitude() ? absolute(value) : value;
-    return value;
+    if constexpr (std::is_same_v<Key, T>) {
+      return bit_cast<T>(static_cast<ValueBits>(bit_cast<ValueBits>(value) & keep_));
+    } else {
+      return TakesMagnitude() ? absolute(value) : value;
+    }
+  }
+
+  // The same from a key, for a type that is its own key.
+  WAVEKIT_DEVICE T ResultOf(T key) const {
+    return bit_cast<T>(static_cast<ValueBits>(bit_cast<ValueBits>(key) ^ flip_));
   }
 
   WAVEKIT_DEVICE bool TakesMagnitude() const { return keep_ != ~Bits{0}; }
 
  private:
+  using ValueBits = unsigned_of_size_t<sizeof(T)>;
   using Bits = unsigned_of_size_t<math::max(sizeof(T), 4U)>;
 
   Bits keep_ = ~Bits{0};

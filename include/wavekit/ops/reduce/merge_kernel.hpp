@@ -51,7 +51,7 @@ struct MergeKernel {
 
     WAVEKIT_NO_UNROLL
     for (long_index_t first = lane; active && first < plan.parts; first += kMergeBatch * lanes) {
-      StaticBuffer<AddressSpaceEnum::Vgpr, Partial, kMergeBatch> batch;
+      Registers<Partial, kMergeBatch> batch;
       WAVEKIT_UNROLL
       for (int i = 0; i < kMergeBatch; ++i) {
         const long_index_t part = math::min(first + i * lanes, plan.parts - 1);

@@ -11,7 +11,7 @@ struct ReduceTypes {
   constexpr int StoredBytes() const { return kVectorBytes / vector_width; }
 
   int vector_width;
-  int value_bytes;  // of an element once it is decoded
+  int staged_bytes;  // of an element in a tile
   int partial_bytes;
   bool reads_gaps;  // whether the source may load anything within its span
 };
@@ -21,21 +21,47 @@ constexpr long_index_t count_resident_threads(const DeviceProperties& device) {
   return long_index_t{device.multiprocessors} * device.threads_per_multiprocessor / 2;
 }
 
+// How many blocks a device runs at once.
+struct Residency {
+  constexpr Residency(const DeviceProperties& device, int block_size, int enough_percent = 100,
+                      int most_percent = 100)
+      : enough(Blocks(device, block_size, enough_percent)),
+        most(Blocks(device, block_size, most_percent)) {}
+
+  static constexpr long_index_t Blocks(const DeviceProperties& device, int block_size,
+                                       int percent) {
+    const long_index_t threads = count_resident_threads(device) / device.multiprocessors;
+    return math::max(threads * percent / 100 / block_size, 1) * device.multiprocessors;
+  }
+
+  // Blocks that start early crowd the multiprocessors that are free first. Long ones that don't
+  // fill the device would leave the others idle to the end.
+  constexpr bool SuitsEarlyStart(long_index_t blocks, long_index_t block_bytes,
+                                 const ReduceTuning& tuning) const {
+    return block_bytes <= tuning.unsplit_bytes || 10 * blocks > 9 * most;
+  }
+
+  long_index_t enough;  // to keep memory busy
+  long_index_t most;
+};
+
 // Into how many parts to split each row, if unsplit there are `blocks` blocks of `block_bytes`.
 // The blocks fill the device a whole number of times, or nearly. No part is under `least_bytes`.
 constexpr long_index_t count_parts(long_index_t blocks, long_index_t block_bytes,
-                                   long_index_t least_bytes, const DeviceProperties& device,
-                                   const ReduceTuning& tuning) {
-  if (block_bytes <= tuning.unsplit_bytes) return 1;
-  const long_index_t resident = math::max(count_resident_threads(device) / tuning.block_size, 1);
+                                   long_index_t least_bytes, long_index_t unsplit_bytes,
+                                   const Residency& resident) {
+  if (block_bytes <= unsplit_bytes) return 1;
   constexpr int kMostRounds = 4;
   constexpr int kFullPercent = 65;
-  long_index_t parts = math::max(resident / blocks, 1);
+  long_index_t parts = math::max(resident.enough / blocks, 1);
+  if (10 * blocks * parts < 7 * resident.enough && blocks * (parts + 1) <= resident.most) ++parts;
   for (int rounds = 2; rounds <= kMostRounds; ++rounds) {
-    const long_index_t slots = math::integer_least_multiple(blocks * parts, resident);
+    const long_index_t slots = blocks * parts <= resident.most
+                                   ? resident.enough
+                                   : math::integer_least_multiple(blocks * parts, resident.most);
     if (100 * blocks * parts >= kFullPercent * slots) break;
-    const long_index_t more = rounds * resident / blocks;
-    if (more > parts && block_bytes / more >= tuning.unsplit_bytes) parts = more;
+    const long_index_t more = rounds * resident.most / blocks;
+    if (more > parts && block_bytes / more >= unsplit_bytes) parts = more;
   }
   return math::min(parts, math::integer_divide_ceil(block_bytes, least_bytes));
 }

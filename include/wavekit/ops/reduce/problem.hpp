@@ -2,25 +2,15 @@
 #pragma once
 
 #include "wavekit/collective/piece_staging.hpp"
+#include "wavekit/ops/common/row_layouts.hpp"
 #include "wavekit/ops/common/row_problem.hpp"
-#include "wavekit/ops/common/tensor_info.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
-
-// The lengths of x, with 1 on the reduced axes, and packed strides.
-constexpr Layout reduced_layout(const Layout& x, AxisSet axes) {
-  Layout reduced = x;
-  for (int axis = 0; axis < x.rank; ++axis) {
-    if (axes.Contains(axis)) reduced.lengths[axis] = 1;
-  }
-  reduced.Pack();
-  return reduced;
-}
 
 // The layout of a tensor with one element a row, once it has all the axes of x.
 inline Layout restore_axes(const char* operation, const TensorInfo& y, const TensorInfo& x,
                            AxisSet axes) {
-  Layout kept = reduced_layout(x.layout, axes);
+  Layout kept = one_per_row(x.layout, axes);
   if (same_shape(y.layout, kept)) return y.layout;
   Layout dropped;
   for (int axis = 0; axis < kept.rank; ++axis) {
@@ -36,20 +26,16 @@ inline Layout restore_axes(const char* operation, const TensorInfo& y, const Ten
   return kept;
 }
 
-// A tile spans one reduced dimension besides a contiguous one. If that is short, and the pieces
-// that it separates are long, the longest dimension takes its place.
-constexpr Dimensions<1> with_long_lines(const Dimensions<1>& along) {
-  constexpr long_index_t kShort = 32;
+// A tile spans two reduced dimensions besides a contiguous one. The longest becomes its outermost.
+constexpr Dimensions<1> with_long_layers(const Dimensions<1>& along) {
   const bool has_run = along.Innermost().strides[0] == 1;
-  const int lines = along.Rank() - (has_run ? 2 : 1);
-  if (lines < 1 || along[lines].length >= kShort || magnitude(along[lines].strides[0]) < kShort) {
-    return along;
-  }
-  int longest = lines;
-  for (int i = 0; i < lines; ++i) longest = along[i].length > along[longest].length ? i : longest;
+  const int layers = along.Rank() - (has_run ? 3 : 2);
+  if (layers < 1) return along;
+  int longest = layers;
+  for (int i = 0; i < layers; ++i) longest = along[i].length > along[longest].length ? i : longest;
   Dimensions<1> swapped;
   for (int i = 0; i < along.Rank(); ++i) {
-    swapped.Append(along[i == lines ? longest : i == longest ? lines : i]);
+    swapped.Append(along[i == layers ? longest : i == longest ? layers : i]);
   }
   return swapped;
 }
@@ -60,16 +46,11 @@ struct ReduceProblem {
                           RowOrder order) {
     const RowProblem<3> all = make_row_problem({&x, &y, &indices}, axes, order);
     outputs = all.across;
-    for (int i = 0; i < outputs.Rank(); ++i) {
-      rows.across.Append({outputs[i].length, {outputs[i].strides[0]}});
-    }
     // A row's own dimensions merge whatever the outputs' strides are there.
-    for (int i = 0; i < all.along.Rank(); ++i) {
-      rows.along.Append({all.along[i].length, {all.along[i].strides[0]}});
-    }
+    rows = {outputs.Of(0), all.along.Of(0)};
     rows.across.Merge();
     rows.along.Merge();
-    if (order == RowOrder::kAny) rows.along = with_long_lines(rows.along);
+    if (order == RowOrder::kAny) rows.along = with_long_layers(rows.along);
     Dimensions<1> stored;
     for (int axis = 0; axis < x.rank; ++axis) {
       const long_index_t reach = (x.lengths[axis] - 1) * x.strides[axis];

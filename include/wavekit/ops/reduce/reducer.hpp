@@ -21,6 +21,13 @@ template <class R>
 concept Reducer =
     std::is_trivially_copyable_v<typename R::Partial> && requires { typename R::Input; };
 
+// A reducer may ask for rows under some length to be folded an element at a time.
+template <Reducer R>
+inline constexpr int kFoldsSinglyUnder = 0;
+template <Reducer R>
+  requires(R::kFoldsSinglyUnder > 0)
+inline constexpr int kFoldsSinglyUnder<R> = R::kFoldsSinglyUnder;
+
 // Prepares each element as a Term, and combines the terms pairwise.
 template <class Term, class Prepare, class Combine, class Input, int N>
 WAVEKIT_DEVICE Term reduce_vector(const Vector<Input, N>& values) {

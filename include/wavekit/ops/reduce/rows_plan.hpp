@@ -38,7 +38,7 @@ constexpr int count_row_lanes(const RowProblem<1>& problem, const ReduceTypes& t
     // Memory is slower in short bursts, which groups within a wave make.
     const int most = lanes > device.wave_size ? tuning.vectors_per_lane
                      : lanes > 8              ? 4 * kReduceBatch
-                                              : 2 * kReduceBatch;
+                                              : kReduceBatch + 1;
     if (vectors > lanes / 2 * long_index_t{most}) break;
     if (groups < 2 * count_resident_threads(device) / (lanes / 2)) break;
   }
@@ -55,10 +55,12 @@ constexpr ReduceRowsPlan plan_rows(const RowProblem<1>& problem, const ReduceTyp
   const Dimension<1> segment = problem.along.Innermost();
 
   const long_index_t block_rows = math::min(rows, groups);
+  const long_index_t blocks = math::integer_divide_ceil(rows, groups);
+  const long_index_t block_bytes = block_rows * problem.RowLength() * types.StoredBytes();
+  const Residency resident{device, tuning.block_size};
   long_index_t wanted =
-      count_parts(math::integer_divide_ceil(rows, groups),
-                  block_rows * problem.RowLength() * types.StoredBytes(),
-                  tuning.block_size * kReduceBatch * kVectorBytes, device, tuning);
+      count_parts(blocks, block_bytes, tuning.block_size * kReduceBatch * kVectorBytes,
+                  tuning.unsplit_bytes, resident);
   // A block that has more groups than there are rows takes several parts of each.
   if (wanted > 1) wanted = wanted * groups / block_rows;
   const int spacing = lanes * types.vector_width;
@@ -71,7 +73,9 @@ constexpr ReduceRowsPlan plan_rows(const RowProblem<1>& problem, const ReduceTyp
           .spacing = spacing,
           .launch = {.grid = math::integer_divide_ceil(rows * parts.count, groups),
                      .block = tuning.block_size,
-                     .shared_bytes = waves * types.partial_bytes}};
+                     .shared_bytes = waves * types.partial_bytes,
+                     .early_start =
+                         parts.count > 1 || resident.SuitsEarlyStart(blocks, block_bytes, tuning)}};
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

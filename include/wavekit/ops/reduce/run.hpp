@@ -9,6 +9,7 @@
 #include "wavekit/ops/reduce/problem.hpp"
 #include "wavekit/ops/reduce/results.hpp"
 #include "wavekit/ops/reduce/rows_kernel.hpp"
+#include "wavekit/ops/reduce/short_rows_kernel.hpp"
 #include "wavekit/ops/reduce/tiles_kernel.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -38,22 +39,25 @@ class Reduction {
   Reduction(const ReduceProblem& problem, const S& source, const DeviceProperties& device,
             const ReduceTuning& tuning)
       : problem_(problem), source_(source) {
-    const ReduceTypes types{kVectorWidth<S>, sizeof(typename S::value_type), sizeof(Partial),
-                            ReadsGaps()};
+    const ReduceTypes types{kVectorWidth<S>, sizeof(staging_t<S>), sizeof(Partial), ReadsGaps()};
     const ReduceColumnShape columns{problem.rows, source.Origin(), types, tuning};
     const ReduceTileShape tiles{problem.rows, problem.outputs, types, tuning};
     if (kHasColumns && columns.suits) {
       kernel_ = Kernel::kColumns;
       columns_ = columns.Plan(types, device, tuning);
       parts_ = columns_.parts.count;
-    } else if (kHasTiles && tiles.suits) {
-      kernel_ = Kernel::kTiles;
-      tiles_ = plan_tiles(tiles, types, device, tuning);
-      parts_ = tiles_.parts.count;
-    } else {
-      rows_ = plan_rows(problem.rows, types, device, tuning);
-      parts_ = rows_.parts.count;
+      return;
     }
+    if (kHasTiles && tiles.suits) {
+      tiles_ = plan_tiles(tiles, device, tuning);
+      if (!tiles_.WastesBlocks(device)) {
+        kernel_ = Kernel::kTiles;
+        parts_ = tiles_.parts.count;
+        return;
+      }
+    }
+    rows_ = plan_rows(problem.rows, types, device, tuning);
+    parts_ = rows_.parts.count;
   }
 
   std::size_t ScratchBytes() const {
@@ -80,8 +84,15 @@ class Reduction {
     }
     if constexpr (kHasTiles) {
       if (kernel_ == Kernel::kTiles) {
-        launch_planned(
-            ctx, ReduceTilesKernel<S, R, Out>{source_, reducer, span, tiles_, results, along});
+        const AddressRange inside{span.begin + tiles_.pieces.reach_back + kVectorWidth<S>,
+                                  span.end - tiles_.pieces.reach_on - kVectorWidth<S>};
+        if (tiles_.HasShortRows()) {
+          launch_planned(
+              ctx, ReduceShortRowsKernel<S, R, Out>{source_, reducer, inside, tiles_, results});
+        } else {
+          launch_planned(
+              ctx, ReduceTilesKernel<S, R, Out>{source_, reducer, inside, tiles_, results, along});
+        }
       }
     }
     if (parts_ == 1) return;

@@ -15,9 +15,13 @@ template <class T>
 struct alignas(sizeof(T) < 8 ? 16 : 8) Selected {
   using Rank = unsigned_of_size_t<math::max(sizeof(T), 4U)>;
 
+  WAVEKIT_DEVICE T Value() const {
+    return bit_cast<T>(static_cast<unsigned_of_size_t<sizeof(T)>>(bits));
+  }
+
   long_index_t position;
   Rank rank;  // the greatest wins; equal for -0 and +0, and for all NaNs
-  T value;
+  Rank bits;  // of the value, widened so that there is no padding, and it moves in one piece
 };
 
 // T differs from In only for the magnitudes of signed integers, which need the unsigned type.
@@ -30,6 +34,8 @@ class Selection {
  public:
   using Input = In;
   using Partial = Selected<T>;
+  // Looking inside a vector costs a short row more than folding vectors saves.
+  static constexpr int kFoldsSinglyUnder = 12;
 
   template <int N>
   struct State {
@@ -38,12 +44,13 @@ class Selection {
     Vector<T, N> values;
   };
 
-  constexpr Selection(const Order& order, T identity, bool skips_nan)
+  constexpr Selection(const Order& order, T identity, bool skips_nan, bool gives_position)
       : make_keys_(order),
         least_(order.absolute && !skips_nan ? Key{0} : reduce::Max::GetIdentityValue<Key>()),
         identity_(identity),
         neutral_(FloatingElement<T> && skips_nan ? NumericLimits<T>::QuietNaN() : identity),
-        skips_nan_(skips_nan) {
+        skips_nan_(skips_nan),
+        gives_position_(gives_position) {
     // The identity of a type that has no infinity is a value like any other.
     if constexpr (FloatingElement<T> && !NumericLimits<T>::kHasInfinity) {
       if (!order.absolute && !skips_nan) least_ = NumericLimits<T>::Lowest();
@@ -56,7 +63,9 @@ class Selection {
   // are skipped, and the answer is the identity at position 0.
   template <int N>
   WAVEKIT_DEVICE State<N> Start() const {
-    return {least_, kNothing, {}};
+    const bool from_nan = FloatingElement<T> && N == 1 && skips_nan_;  // which any number beats
+    return {from_nan ? NumericLimits<Key>::QuietNaN() : least_, kNothing,
+            Vector<T, N>::Filled(identity_)};
   }
 
   template <int N>
@@ -65,29 +74,42 @@ class Selection {
     const auto keys = make_keys_(values);
     Key key = extreme_within<Extreme::kMax, NanRule::kNanWins>(keys);
     bool changed = false;
-    if constexpr (FloatingElement<T>) {
-      if (!(key > NumericLimits<Key>::NegativeInfinity())) [[unlikely]] {
-        if (skips_nan_) key = extreme_within<Extreme::kMax, NanRule::kNumberWins>(keys);
-        if (skips_nan_ ? !is_nan(key) && state.offset == kNothing
-                       : is_nan(key) && !is_nan(state.key)) {
-          state = {key, offset, values};
+    if constexpr (FloatingElement<T> && N == 1) {
+      // Without a branch. The first NaN wins and stays, unless NaNs are skipped.
+      changed = !(key <= state.key) && !is_nan(skips_nan_ ? key : state.key);
+    } else {
+      if constexpr (FloatingElement<T>) {
+        if (!(key > NumericLimits<Key>::NegativeInfinity())) [[unlikely]] {
+          if (skips_nan_) key = extreme_within<Extreme::kMax, NanRule::kNumberWins>(keys);
+          if (skips_nan_ ? !is_nan(key) && state.offset == kNothing
+                         : is_nan(key) && !is_nan(state.key)) {
+            state = {key, offset, values};
+          }
         }
       }
+      reduce::Max{}(state.key, key, changed);
     }
-    reduce::Max{}(state.key, key, changed);
     if (changed) state = {key, offset, values};
   }
 
   template <int N>
   WAVEKIT_DEVICE Partial Close(const State<N>& state, long_index_t first, int spacing) const {
+    if constexpr (N > 1 && sizeof(T) > 1) {
+      // Only zeros and NaNs tie without having the same bits.
+      const bool is_plain = !FloatingElement<T> || absolute(state.key) > 0;
+      if (!gives_position_ && state.offset != kNothing && is_plain) {
+        const T value = make_keys_.ResultOf(type_convert<T>(state.key));
+        return {first + state.offset, RankOf(state.key), BitsOf(value)};
+      }
+    }
     const auto keys = type_convert<Key>(make_keys_(state.values));
     int element = FindFirst<N>([&](int i) { return keys[i] == state.key; });
     if (is_nan(state.key)) [[unlikely]] {
       element = FindFirst<N>([&](int i) { return is_nan(keys[i]); });
     }
-    if (state.offset == kNothing) return {0, 0, identity_};
-    return {first + (state.offset + element * spacing), RankOf(state.key),
-            make_keys_.Result(Pick(state.values, element))};
+    const Rank value = BitsOf(make_keys_.Result(Pick(state.values, element)));
+    if (state.offset == kNothing) return {0, 0, value};
+    return {first + (state.offset + element * spacing), RankOf(state.key), value};
   }
 
   WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
@@ -131,6 +153,10 @@ class Selection {
     return bit_cast<Vector<T, kPerWord>>(word)[0];
   }
 
+  WAVEKIT_DEVICE static Rank BitsOf(T value) {
+    return bit_cast<unsigned_of_size_t<sizeof(T)>>(value);
+  }
+
   // Above 0 for anything that can be taken.
   WAVEKIT_DEVICE static Rank RankOf(Key key) {
     constexpr Rank kSign = Rank{1} << (8 * sizeof(Rank) - 1);
@@ -147,6 +173,7 @@ class Selection {
   T identity_;
   T neutral_;
   bool skips_nan_;
+  bool gives_position_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -15,17 +15,18 @@
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 template <ReduceTensorOp Op, class Value, class Stored>
-constexpr auto make_selection(bool skips_nan) {
+constexpr auto make_selection(bool skips_nan, bool with_indices) {
   using Combine = reduce_binary_operator<Op>::opType;
   if constexpr (kOrderOf<Op>.absolute && std::signed_integral<Value>) {
     using Unsigned = std::make_unsigned_t<Value>;
     return Selection<Value, Unsigned>{kOrderOf<Op>, Combine::template GetIdentityValue<Unsigned>(),
-                                      skips_nan};
+                                      skips_nan, with_indices};
   } else {
     // The identity of an 8-bit float may be an infinity that only the output's type has.
     using T = std::conditional_t<sizeof(Value) == 1 && !std::is_same_v<Value, Stored>,
                                  compute_type_t<Value>, Value>;
-    return Selection<T>{kOrderOf<Op>, Combine::template GetIdentityValue<T>(), skips_nan};
+    return Selection<T>{kOrderOf<Op>, Combine::template GetIdentityValue<T>(), skips_nan,
+                        with_indices};
   }
 }
 
@@ -50,11 +51,11 @@ constexpr auto make_integer_reducer() {
 
 // The first stage, from elements to a partial result. Stored is the type of the output.
 template <ReduceTensorOp Op, class Value, class Stored>
-constexpr auto make_reducer([[maybe_unused]] bool skips_nan) {
+constexpr auto make_reducer([[maybe_unused]] bool skips_nan, [[maybe_unused]] bool with_indices) {
   using Combine = reduce_binary_operator<Op>::opType;
   using Prepare = reduce_unary_operator<Op, true, false>::InElementwiseOperation;
   if constexpr (reduce_binary_operator<Op>::indexable) {
-    return make_selection<Op, Value, Stored>(skips_nan);
+    return make_selection<Op, Value, Stored>(skips_nan, with_indices);
   } else if constexpr (std::is_integral_v<Value>) {
     return make_integer_reducer<Op, Value, Prepare, Combine>();
   } else if constexpr (std::is_same_v<Combine, reduce::Mul>) {

@@ -1,139 +1,153 @@
 // The plan of the kernel that reduces tiles in shared memory: columns, short rows, or both at once.
 #pragma once
 
-#include "wavekit/collective/piece_staging.hpp"
 #include "wavekit/ops/reduce/outputs.hpp"
-#include "wavekit/ops/reduce/tile_shape.hpp"
+#include "wavekit/ops/reduce/tile_box.hpp"
+#include "wavekit/ops/reduce/tile_pieces.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// From a position over two dimensions to an offset in a tile.
-struct TileOffsets {
+// Each lane may add 16 bytes to the table of places, which must still end within 64 KiB.
+inline constexpr int kMaxTileBlock = 256;
+
+// From a row-major position over some of a tile's axes to bytes in shared memory.
+template <int Rank>
+class TileOffsets {
+ public:
   constexpr TileOffsets() = default;
 
-  constexpr TileOffsets(int inner_length, int inner_stride, int outer_stride)
-      : inner(inner_length),
-        stride(inner_length == 1 ? outer_stride : inner_stride),
-        jump(outer_stride - inner_length * stride) {}
-
-  WAVEKIT_HOST_DEVICE constexpr int operator()(int position) const {
-    return position * stride + inner.Divide(position) * jump;
+  // The axes are innermost first.
+  constexpr TileOffsets(const TileAxis (&axes)[Rank], const TileBox& box, const TileBox& pitches,
+                        int element_bytes) {
+    long_index_t inner = 1;
+    long_index_t spanned = 0;
+    for (int i = 0; i < Rank; ++i) {
+      const long_index_t pitch = pitches[axes[i]] * element_bytes;
+      if (i > 0) inner_[i - 1] = FastDivisor32{static_cast<int>(inner)};
+      jumps_[i] = static_cast<int>(pitch - spanned);
+      inner *= box[axes[i]];
+      spanned = box[axes[i]] * pitch;
+    }
   }
 
-  FastDivisor32 inner;
-  int stride = 0;
-  int jump = 0;  // 0 if the two dimensions are one
-};
+  WAVEKIT_HOST_DEVICE constexpr int operator()(int position) const {
+    int offset = position * jumps_[0];
+    WAVEKIT_UNROLL
+    for (int i = 1; i < Rank; ++i) offset += inner_[i - 1].Divide(position) * jumps_[i];
+    return offset;
+  }
 
-// How a lane goes through a row of a tile: in stretches, within which its steps are all alike.
-// Either the lanes take turns by element along one stretch, or each line is one lane's stretch.
-struct RowWalk {
-  constexpr RowWalk() = default;
-
-  constexpr RowWalk(const TileOffsets& offsets, int length, int lanes, bool by_line)
-      : stretch(by_line ? offsets.inner.Divisor() : length),
-        hop(stretch * lanes),
-        lane_step(by_line ? stretch : 1),
-        spacing(by_line ? 1 : lanes),
-        stride(by_line ? 1 : offsets(lanes)) {}
-
-  int stretch = 0;    // in positions, as are the next three
-  int hop = 0;        // between one lane's stretches
-  int lane_step = 0;  // between the first elements of two lanes
-  int spacing = 0;    // between one lane's elements
-  int stride = 0;     // the same in shared memory
+ private:
+  Array<FastDivisor32, Rank - 1> inner_{};  // the positions in one step of each further axis
+  Array<int, Rank> jumps_{};                // what such a step adds to the steps within it
 };
 
 struct ReduceTilesPlan {
+  constexpr bool HasShortRows() const { return outputs.Size() > launch.block; }
+
+  // Where further axes keep tiles tiny, a lane for each row does better.
+  constexpr bool WastesBlocks(const DeviceProperties& device) const {
+    return outputs.Size() * step_length < launch.block && launch.grid > device.multiprocessors;
+  }
+
   OutputTiles outputs;
   FastDivisor tile_count;
   RowParts parts;
   int step_length;  // of the rows in one tile
   long_index_t step_stride;
-  TileOffsets output_offsets;
-  TileOffsets element_offsets;
-  RowWalk walk;
+  TileOffsets<2> row_offsets;
+  TileOffsets<3> element_offsets;
   ThreadGrid threads;
-  PieceLayout pieces;
-  bool one_piece;   // or else one for each line
-  int buffer_size;  // in elements
+  TilePieces pieces;
+  int buffer_bytes;
+  int lane_pitch;  // between one lane's elements, in bytes, or 0 if they aren't evenly spaced
+  int table_at;    // where their places are kept if so
   ReduceLaunch launch;
-  // For short rows: from one output to the next, and element_offsets as a table.
-  Offsets<3> output_steps;
+  // For short rows.
+  bool outputs_are_packed;
   Array<int, kShortRowLength> short_row;
 };
 
 constexpr void lay_out_tile(ReduceTilesPlan& plan, const ReduceTileShape& shape, const TileBox& box,
-                            const ReduceTypes& types) {
-  const auto narrow = [](long_index_t value) { return static_cast<int>(value); };
-  const int run = narrow(shape.run);
-  const int lines = narrow(box.lines);
-  const long_index_t width = shape.columns.Reach(box.columns, run);
-  const int length =
-      narrow(box.flat ? shape.sheets.Reach(box.sheets, shape.lines.Reach(lines, width)) : width);
-  plan.one_piece = box.flat || lines == 1;
-  const int pieces = plan.one_piece ? 1 : lines;
-  constexpr int kLeastWorkers = 16;  // memory is slower in shorter bursts
-  plan.pieces = {length, plan.one_piece ? 0 : shape.lines.stride, types.vector_width,
-                 math::max(plan.launch.block / math::next_power_of_two(pieces), kLeastWorkers)};
-  plan.buffer_size =
-      math::integer_least_multiple(pieces * plan.pieces.pitch + types.vector_width, kVectorBytes);
-  const int line_stride = box.flat ? narrow(shape.lines.stride) : plan.pieces.pitch;
-  plan.element_offsets = {run, 1, lines == 1 ? run : line_stride};
-  plan.output_offsets = {
-      narrow(box.columns), narrow(shape.columns.stride),
-      narrow(box.sheets > 1 ? shape.sheets.stride : box.columns * shape.columns.stride)};
-  plan.output_steps = shape.output_steps;
-  plan.step_length = lines * run;
-  plan.step_stride = lines * shape.lines.stride;
-  for (int i = 0; i < math::min(plan.step_length, kShortRowLength); ++i) {
+                            const StagedBox& staged) {
+  const int element_bytes = shape.types.staged_bytes;
+  const TileAxis kept = box[kSheets] > 1 ? kSheets : kColumns;
+  const TileAxis reduced = box[kLines] == shape.lengths[kLines] ? kLayers : kLines;
+  plan.outputs = {shape.lengths[kColumns] * (kept == kSheets ? shape.lengths[kSheets] : 1),
+                  static_cast<int>(count_rows(box))};
+  plan.step_length = static_cast<int>(count_positions(box));
+  plan.step_stride = box[reduced] * shape.strides[reduced];
+  plan.row_offsets = {{kColumns, kSheets}, box, staged.pitches, element_bytes};
+  plan.element_offsets = {{kRun, kLines, kLayers}, box, staged.pitches, element_bytes};
+  plan.pieces = {shape, box, staged, kept, reduced, plan.launch.block};
+  plan.buffer_bytes = static_cast<int>(
+      staging_bytes(staged.size, kBankLineBytes / shape.types.StoredBytes(), element_bytes));
+  plan.outputs_are_packed = shape.outputs_are_packed;
+  for (int i = 0; shape.IsShort() && i < plan.step_length; ++i) {
     plan.short_row[i] = plan.element_offsets(i);
   }
 }
 
-constexpr void assign_threads(ReduceTilesPlan& plan, const ReduceTileShape& shape) {
-  const int run = static_cast<int>(shape.run);
+// Lanes whose number is a multiple of `period` each have evenly spaced elements.
+constexpr void assign_threads(ReduceTilesPlan& plan, const ReduceTileShape& shape, int period) {
   const int columns = math::min(plan.outputs.Size(), plan.launch.block);
-  const bool even = plan.element_offsets.jump == 0;
-  const bool by_line = !even && !shape.SharesRuns();
-  const int together = even || by_line ? 1 : run;
-  const int useful = by_line ? plan.step_length / run
-                             : math::integer_divide_ceil(plan.step_length, together * kTileFold);
-  const int lanes = together * math::min(plan.launch.block / columns / together, useful);
-  plan.threads = {columns, lanes, together};
-  plan.walk = {plan.element_offsets, plan.step_length, lanes, by_line};
+  const int room = plan.launch.block / columns;
+  const auto lanes_in = [&](int group) {
+    return group *
+           math::min(room / group, math::integer_divide_ceil(plan.step_length, group * kTileFold));
+  };
+  const int together = 1 << math::log2_floor(math::min(shape.LanesTogether(1), room));
+  if (period > 1 && 3 * lanes_in(period) < 2 * lanes_in(together)) {
+    plan.threads = {columns, lanes_in(together), together};
+    return;
+  }
+  const int group = period > 1 ? period : together;
+  plan.threads = {columns, lanes_in(group),
+                  period > 1 ? static_cast<int>(shape.lengths[kRun]) : together};
+  plan.lane_pitch = math::max(plan.threads.lanes / period * plan.element_offsets(period), 1);
 }
 
-constexpr ReduceTilesPlan plan_tiles(const ReduceTileShape& shape, const ReduceTypes& types,
-                                     const DeviceProperties& device, ReduceTuning tuning) {
+constexpr ReduceTilesPlan plan_tiles(const ReduceTileShape& shape, const DeviceProperties& device,
+                                     ReduceTuning tuning) {
   // Four blocks should fit a multiprocessor, each with the 1 KiB that the system may take.
   tuning.tile_bytes = math::min(
       tuning.tile_bytes, math::max(device.shared_bytes_per_multiprocessor / 4 - 2048, 31 * 1024));
+  tuning.block_size = math::min(tuning.block_size, kMaxTileBlock);
   // A block with just one tile overlaps nothing, so more and smaller blocks take turns.
   if (shape.IsShort() && tuning.block_size >= 2 * kMaxWaveSize) {
     tuning.block_size /= 2;
-    tuning.tile_bytes /= 2;
+    // A batch of rows for each thread, and their padding.
+    const long_index_t batch_bytes =
+        tuning.block_size * kShortRowBatch * shape.row_length * shape.types.staged_bytes * 9 / 8;
+    tuning.tile_bytes = static_cast<int>(
+        math::clamp(batch_bytes, tuning.tile_bytes / 3, tuning.tile_bytes * 2 / 3));
   }
-  const TileBox box = shape.ChooseBox(types, device, tuning);
+  const TileBox box = choose_tile_box(shape, device, tuning);
   ReduceTilesPlan plan{};
   plan.launch.block = tuning.block_size;
-  plan.outputs = {shape.columns.length * (box.sheets > 1 ? shape.sheets.length : 1),
-                  static_cast<int>(box.sheets * box.columns)};
+  const StagedBox staged = shape.Stage(box);
+  lay_out_tile(plan, shape, box, staged);
   plan.tile_count = FastDivisor{plan.outputs.CountFor(shape.output_count)};
-  lay_out_tile(plan, shape, box, types);
-  assign_threads(plan, shape);
+  assign_threads(plan, shape, shape.PeriodOf(box, staged));
 
   const long_index_t tiles = plan.tile_count.Divisor();
-  const long_index_t position_bytes = long_index_t{plan.outputs.Size()} * types.StoredBytes();
-  const long_index_t wanted = count_parts(tiles, shape.row_length * position_bytes,
-                                          plan.step_length * position_bytes, device, tuning);
-  plan.parts = {shape.row_length, shape.lines.length * shape.run, wanted, plan.step_length};
+  const long_index_t position_bytes = long_index_t{plan.outputs.Size()} * shape.types.StoredBytes();
+  const long_index_t wanted =
+      count_parts(tiles, shape.row_length * position_bytes, plan.step_length * position_bytes,
+                  tuning.unsplit_bytes, Residency{device, tuning.block_size});
+  const long_index_t segment = box[kLines] == shape.lengths[kLines]
+                                   ? count_positions(shape.lengths)
+                                   : shape.lengths[kRun] * shape.lengths[kLines];
+  plan.parts = {shape.row_length, segment, wanted, plan.step_length};
   const long_index_t steps = math::integer_divide_ceil(plan.parts.part_length, plan.step_length);
   // A part that ends a segment in the middle of a tile takes another.
-  const int buffers = steps > 1 || !shape.IsOneSegment() ? 2 : 1;
+  plan.table_at = (steps > 1 || segment < shape.row_length ? 2 : 1) * plan.buffer_bytes;
+  const int places = plan.lane_pitch > 0 ? 0
+                                         : math::integer_least_multiple(
+                                               plan.step_length, plan.threads.lanes * kTileFold);
   plan.launch.grid = tiles * plan.parts.count;
-  plan.launch.shared_bytes = math::max(buffers * plan.buffer_size * types.value_bytes,
-                                       plan.threads.SharedBytes(types.partial_bytes));
+  plan.launch.shared_bytes = math::max(plan.table_at + places * int{sizeof(TilePlace)},
+                                       plan.threads.SharedBytes(shape.types.partial_bytes));
   // Blocks that start early crowd the multiprocessors that are free first, and long ones stay.
   plan.launch.early_start = steps <= 4;
   return plan;
