@@ -30,6 +30,8 @@ struct TunableSoftmax : wavekit::SoftmaxPolicy {
     field("staged_column_bytes", tuning.staged_column_bytes, {16, 64, 256});
     field("tiny_column_bytes", tuning.tiny_column_bytes, {0, 32, 128, 512});
     field("column_bytes", tuning.column_bytes, {64, 128, 256, 512});
+    field("panel_bytes", tuning.panel_bytes, {28672, 45056, 57344, 75776});
+    field("panel_lane_bytes", tuning.panel_lane_bytes, {128, 192, 256, 384});
   }
 };
 

@@ -15,11 +15,12 @@ inline std::optional<engine::Tuning> any_row_tuning(Case& c) {
   }
   tuning.largest_cluster_size = static_cast<int>(c.Between(1, 16));
   tuning.rounds = 1 << c.Between(0, 2);
-  for (int* bytes :
-       {&tuning.short_row_bytes, &tuning.staged_row_bytes, &tuning.staged_lane_bytes,
-        &tuning.staged_column_bytes, &tuning.tiny_column_bytes, &tuning.column_bytes}) {
+  for (int* bytes : {&tuning.short_row_bytes, &tuning.staged_row_bytes, &tuning.staged_lane_bytes,
+                     &tuning.staged_column_bytes, &tuning.tiny_column_bytes, &tuning.column_bytes,
+                     &tuning.panel_lane_bytes}) {
     *bytes = 1 << c.Between(0, 9);
   }
+  tuning.panel_bytes = 1 << c.Between(0, 17);
   return tuning;
 }
 

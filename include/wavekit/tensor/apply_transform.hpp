@@ -69,7 +69,7 @@ WAVEKIT_DEVICE Vector<Y, N> apply_transform(const Functor& functor, const Access
     for (int i = 0; i < N; ++i) apply(i);
   } else {
     const auto& order = access.Order();
-    auto index = order.IndexAt(where);
+    auto index = order.ShortIndexAt(where);
     constexpr int kRank = decltype(index)::Size();
     const auto narrowed = [&](int steps) {
       MultiIndex<kRank> narrow{};
@@ -79,7 +79,8 @@ WAVEKIT_DEVICE Vector<Y, N> apply_transform(const Functor& functor, const Access
       }
       return narrow;
     };
-    if (N == 1 || !std::is_integral_v<Where> || order.InOneRow(index, N)) {
+    if (N == 1 || !std::is_integral_v<Where> ||
+        (order.template RarelyCrossesRows<N>() && order.InOneRow(index, N))) {
       WAVEKIT_UNROLL
       for (int i = 0; i < N; ++i) apply(i, narrowed(i));
     } else {

@@ -54,9 +54,9 @@ class DirectMemory {
   T* data_;
 };
 
-template <class T>
+// In offsets from Data().
 struct SpacedVectors {
-  T* first = nullptr;
+  long_index_t first = 0;
   long_index_t step = 0;
   bool exist = false;
 };
@@ -98,35 +98,20 @@ class IndexedMemory {
   WAVEKIT_HOST_DEVICE const RowMajor<kRank>& Order() const { return order_; }
   WAVEKIT_HOST_DEVICE std::uint32_t Origin() const { return packed_ ? memory_.Origin() : 0; }
 
-  // Where `count` elements from an index on are, if they are aligned vectors along the last axis.
-  template <int N>
-  WAVEKIT_DEVICE const element_type* FindRun([[maybe_unused]] const RowMajor<kRank>::Index& index,
-                                             [[maybe_unused]] int count) const {
-    if constexpr (kIsStridedLayout<Desc> && kRank > 0) {
-      const long_index_t offset = desc_.CalculateOffset(index);
-      const bool aligned = (memory_.Origin() + static_cast<std::uint32_t>(offset)) % N == 0;
-      if (aligned && desc_.strides[kRank - 1] == 1 && order_.InOneRow(index, count)) {
-        return memory_.Data() + offset;
-      }
-    }
-    return nullptr;
-  }
-
   // Where `count` evenly spaced vectors are, if they are aligned and evenly spaced in memory too.
   template <int N, bool InRow>
-  WAVEKIT_DEVICE SpacedVectors<T> Find(long_index_t address, long_index_t step,
-                                       [[maybe_unused]] int count) const {
-    if (IsFlat()) return {Data() + address, step, true};
+  WAVEKIT_DEVICE SpacedVectors Find(long_index_t address, long_index_t step,
+                                    [[maybe_unused]] int count) const {
+    if (IsFlat()) return {address, step, true};
     if constexpr (kIsStridedLayout<Desc> && kRank > 0) {
       const auto line = order_.template LineAt<N, InRow>(address, step, count);
       const long_index_t offset = desc_.CalculateOffset(line.first);
       const long_index_t stride = desc_.CalculateOffset(line.step);
       const bool aligned = (((memory_.Origin() + offset) | stride) & (N - 1)) == 0;
-      if (line.exists && aligned && (N == 1 || desc_.strides[kRank - 1] == 1)) {
-        return {Data() + offset, stride, true};
-      }
+      return {offset, stride, line.exists && aligned && (N == 1 || desc_.strides[kRank - 1] == 1)};
+    } else {
+      return {};
     }
-    return {};
   }
 
   template <int N>

@@ -1,4 +1,5 @@
 #include <set>
+#include <utility>
 
 #include "ops/softmax/trial.hpp"
 
@@ -7,12 +8,28 @@ namespace {
 
 using engine::Regime;
 
-constexpr wk::DeviceProperties kHopper{
-    .multiprocessors = 132, .shared_bytes_per_block = 227 * 1024, .max_cluster_size = 16};
+constexpr wk::DeviceProperties kHopper{.multiprocessors = 132,
+                                       .shared_bytes_per_block = 227 * 1024,
+                                       .shared_bytes_per_multiprocessor = 228 * 1024,
+                                       .max_cluster_size = 16};
 constexpr wk::DeviceProperties kInstinct{.wave_size = 64, .multiprocessors = 304};
 
 constexpr engine::Footprint footprint_of(int bytes, std::int64_t static_length = 0) {
-  return {16 / bytes, 1, bytes, bytes, 4, 8, false, true, static_length, bytes};
+  return {.width = 16 / bytes,
+          .widest = 16 / bytes,
+          .inputs = 1,
+          .stored_bytes = bytes,
+          .held_bytes = bytes,
+          .input_bytes = bytes,
+          .first_bytes = bytes,
+          .real_bytes = 4,
+          .statistic_bytes = 8,
+          .has_mark = false,
+          .is_direct = true,
+          .is_plain = true,
+          .static_length = static_length,
+          .staged_bytes = bytes,
+          .in_place = false};
 }
 
 engine::Plan plan_of(const Trial& trial, int bytes, const wk::DeviceProperties& device = kHopper) {
@@ -42,6 +59,10 @@ TEST(SoftmaxPlan, EachLayoutGetsItsKernel) {
   EXPECT_EQ(plan_of({{2048, 50257}}, 2).regime, Regime::kRows);
   EXPECT_EQ(plan_of({{16, 21, 512, 512}, {1}}, 4).regime, Regime::kColumns);
   EXPECT_EQ(plan_of({{16, 150, 513}, {1}}, 2).regime, Regime::kRaggedColumns);
+  EXPECT_EQ(plan_of({{16, 150, 513}, {1}}, 4).regime, Regime::kPanels);
+  EXPECT_EQ(plan_of({{16, 150, 513}, {1}}, 4, kInstinct).regime, Regime::kScalars);
+  EXPECT_EQ(plan_of({{100, 50001, 3}, {1}}, 2).regime, Regime::kPanels);
+  EXPECT_EQ(plan_of({{2, 8, 16, 100001}, {0, 2}}, 2).regime, Regime::kStaged);
   EXPECT_EQ(plan_of({{16, 100, 512}, {0, 2}}, 2).regime, Regime::kSegments);
   EXPECT_EQ(plan_of({{100, 5000}, {1}, {{10000, 2}}}, 2).regime, Regime::kScalars);
 }
@@ -49,6 +70,8 @@ TEST(SoftmaxPlan, EachLayoutGetsItsKernel) {
 TEST(SoftmaxPlan, RowsThatFitOnChipAreReadOnce) {
   EXPECT_TRUE(reads_once(plan_of({{512, 1 << 19}}, 4).held));
   EXPECT_TRUE(reads_once(plan_of({{8192, 4096}, {0}}, 4).held));
+  const engine::PanelPlan panels = plan_of({{64, 10000, 32}, {1}}, 4).held;
+  EXPECT_TRUE(panels.parts == 1 && panels.slots > panels.steps);
   EXPECT_TRUE(reads_once(plan_of({{2048, 50257}}, 2, kInstinct).held));
   wk::DeviceProperties without_clusters = kHopper;
   without_clusters.max_cluster_size = 1;
@@ -87,23 +110,27 @@ TEST(SoftmaxPlan, TheTestedLayoutsReachEveryVariant) {
   for (Trial trial : assorted_layouts()) {
     for (const auto& tuning : {std::optional{kCramped}, std::optional<engine::Tuning>{}}) {
       trial.tuning = tuning;
-      for (const int largest_cluster : {1, 16}) {
+      for (const auto& [largest_cluster, bytes] : {std::pair{1, 2}, {1, 4}, {16, 2}, {16, 4}}) {
         wk::DeviceProperties device = kHopper;
         device.multiprocessors = 5;
         device.max_cluster_size = largest_cluster;
-        const engine::Plan plan = plan_of(trial, 4, device);
+        const engine::Plan plan = plan_of(trial, bytes, device);
         const auto& [regime, held, staged] = plan;
         const auto reach = [&](const char* way) {
           reached.insert(std::to_string(static_cast<int>(plan.regime)) + way);
         };
         reach(held.parts > 1 ? "parts" : held.cluster > 1 ? "cluster" : "block");
         if (held.rounds > 1) reach(held.rounds > 2 ? "second read" : "parking");
-        if (!staged.slabs) reach("ranges");
+        if (!staged.slabs) reach(staged.along_segments ? "segments" : "ranges");
+        if (held.joined) reach("joined");
+        if (held.sector > 0) reach("margin");
+        if (held.layers > 1) reach("layers");
+        if (held.steps > held.slots) reach("second read");
       }
     }
   }
-  // Five kernels in three ways, two in one, and the three special ways.
-  EXPECT_EQ(reached.size(), 5U * 3 + 2 + 3) << testing::PrintToString(reached);
+  // Six kernels in three ways, two in one, and the eight special ways.
+  EXPECT_EQ(reached.size(), 6U * 3 + 2 + 8) << testing::PrintToString(reached);
 }
 
 constexpr unsigned compiled_regimes(std::int64_t static_length) {

@@ -61,6 +61,8 @@ struct CrampedPolicy : wk::SoftmaxPolicy {
   static constexpr int kStagedLaneBytes = 16;
   static constexpr int kStagedColumnBytes = 160;
   static constexpr int kTinyColumnBytes = 64;
+  static constexpr int kPanelBytes = 8192;
+  static constexpr int kPanelLaneBytes = 64;
 };
 
 inline constexpr engine::Tuning kCramped = engine::kTuningOf<CrampedPolicy>;
@@ -130,6 +132,18 @@ inline std::vector<Trial> assorted_layouts() {
       {{5, 3, 64}, {0, 2}},
       {{130, 2, 96}, {0, 2}},
       {{35, 2, 96}, {0, 2}},
+      {{170, 301}, {0}},
+      {{1100, 67}, {0}, {{}, 1}, Spot{{}, 5}},
+      {{700, 101}, {0}, {{103, 1}, 1}},
+      {{2, 1501, 5}, {1}, {{}, 3}},
+      {{3, 2, 41, 37}, {0, 2}},
+      {{3, 2, 7, 70}, {0, 2}},
+      {{3, 50, 9}, {0, 2}},
+      {{7, 70, 2}, {0, 2}},
+      {{200, 41, 3}, {0, 2}},
+      {{5, 2, 1201}, {0, 2}},
+      {{70, 16, 2}, {1}},
+      {{2, 1500}, {1}, {{3000, 2}}},
       {{5, 2601}, {0}},
       {{90, 6, 5}, {0, 2}},
       {{6, 2, 11, 12}, {0, 2}},

@@ -13,8 +13,10 @@ struct DequantizeAndMask {
   }
 };
 
-struct Tripled {
-  WAVEKIT_DEVICE void operator()(float& y, float x) const { y = 3 * x; }
+struct TripleAndNegateSome {
+  WAVEKIT_DEVICE void operator()(float& y, float x, const wk::MultiIndex<2>& index) const {
+    y = (index[0] + index[1]) % 3 == 1 ? -3 * x : 3 * x;
+  }
 };
 
 void check_transforms(wk::Context& ctx, Trial trial) {
@@ -22,12 +24,14 @@ void check_transforms(wk::Context& ctx, Trial trial) {
   const std::int64_t columns = trial.lengths[1];
   const auto bytes = random_values<std::int8_t>(rows * columns, 1, -127, 127);
   const GuardedTensor<std::int8_t> x{ctx, trial.At(), bytes};
-  const GuardedTensor<wk::half_t> y{ctx, trial.At(Spot{{}, trial.input.misalignment})};
+  const GuardedTensor<wk::half_t> y{ctx, trial.At(trial.output)};
   const auto ranked =
       wk::make_tensor_view(x.Data(), {rows, columns}, {x.Strides()[0], x.Strides()[1]});
   wk::softmax<CrampedPolicy>(
       ctx, wk::transform_input(ranked, DequantizeAndMask{}),
-      wk::transform_output(wk::make_tensor_view(y.Data(), {rows, columns}), Tripled{}),
+      wk::transform_output(
+          wk::make_tensor_view(y.Data(), {rows, columns}, {y.Strides()[0], y.Strides()[1]}),
+          TripleAndNegateSome{}),
       {.axes = trial.axes, .scale = 0.5});
   Wide values;
   for (std::int64_t i = 0; i < rows * columns; ++i) {
@@ -35,7 +39,11 @@ void check_transforms(wk::Context& ctx, Trial trial) {
   }
   trial.scale = 0.5;
   trial.alpha = 3;
-  EXPECT_TRUE(matches(y.Get(), expected_softmax(trial, values))) << trial;
+  std::vector<Expected> expected = expected_softmax(trial, values);
+  for (std::int64_t i = 0; i < rows * columns; ++i) {
+    if ((i / columns + i % columns) % 3 == 1) expected[i].value *= -1;
+  }
+  EXPECT_TRUE(matches(y.Get(), expected)) << trial;
 }
 
 TEST(SoftmaxViews, TransformsRunInEveryKernel) {
@@ -52,6 +60,40 @@ TEST(SoftmaxViews, IndicesAreRightInSlicesAndOverSeveralAxes) {
                                                {{5, 400}, {1}, {{401, 1}}},
                                                {{50, 43}, {0, 1}, {{43, 1}}}}) {
     check_transforms(ctx, trial);
+  }
+}
+
+// Notes any element that isn't one of the input's, which are all under -1.
+struct HalveAndWatch {
+  WAVEKIT_DEVICE void operator()(float& y, float x) const {
+    if (!(x < -1)) wk::atomic_add(strays, 1);
+    y = x / 2;
+  }
+
+  int* strays;
+};
+
+struct Tripled {
+  WAVEKIT_DEVICE void operator()(float& y, float x) const { y = 3 * x; }
+};
+
+TEST(SoftmaxViews, ValueTransformsSeeNoGapsAndNoResults) {
+  wk::Context ctx;
+  const GuardedTensor<int> strays{ctx, {{1}}, {0}};
+  for (Trial trial : assorted_layouts()) {
+    const auto values = random_values<wk::bhalf_t>(product(trial.lengths), 7, -20, -2);
+    Wide halved = widen_all(values);
+    for (auto& value : halved) value /= 2;
+    trial.alpha = 3;
+    const std::vector<Expected> expected = expected_softmax(trial, halved);
+    const GuardedTensor<wk::bhalf_t> x{ctx, trial.At(), values};
+    const GuardedTensor<wk::bhalf_t> separate{ctx, trial.At(trial.output)};
+    for (const auto* y : {&separate, &x}) {
+      wk::softmax<CrampedPolicy>(ctx, wk::transform_input(x.View(), HalveAndWatch{strays.Data()}),
+                                 wk::transform_output(y->View(), Tripled{}), {.axes = trial.axes});
+      EXPECT_TRUE(matches(y->Get(), expected)) << trial;
+      ASSERT_EQ(strays.Get()[0], 0) << trial;
+    }
   }
 }
 

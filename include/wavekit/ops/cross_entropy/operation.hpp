@@ -31,7 +31,7 @@ struct CrossEntropy {
     T max;
     T normalizer;
     T labelled_gradient;
-    bool ignored;
+    unsigned_of_size_t<sizeof(T)> ignored;  // as wide as the rest: padding costs AMD private memory
   };
 
   WAVEKIT_DEVICE Row Begin(const Offsets<4>& offsets) const {
@@ -79,17 +79,17 @@ struct CrossEntropy {
                                              : NumericLimits<T>::QuietNaN();
     return {max, normalizer,
             Softmax().Weight(total.labelled_logit, max) * normalizer - scaled_label_target,
-            row.marked == ignore_index};
+            row.marked == ignore_index ? 1U : 0U};
   }
 
   WAVEKIT_DEVICE T Map(Factors factors, Array<T, 1> logit) const {
     const T gradient =
         Softmax().Weight(logit[0], factors.max) * factors.normalizer - scaled_other_target;
-    return factors.ignored ? 0 : gradient;
+    return factors.ignored != 0 ? 0 : gradient;
   }
 
   WAVEKIT_DEVICE T MarkedResult(Factors factors) const {
-    return factors.ignored ? 0 : factors.labelled_gradient;
+    return factors.ignored != 0 ? 0 : factors.labelled_gradient;
   }
 
   Labels labels;

@@ -1,8 +1,9 @@
-// Holds rows in registers from gathering their statistics to mapping them.
+// Holds rows on chip from gathering their statistics to mapping them.
 #pragma once
 
 #include <type_traits>
 
+#include "wavekit/ops/common/row_engine/panel_share.hpp"
 #include "wavekit/ops/common/row_engine/shares.hpp"
 #include "wavekit/ops/common/row_engine/teams.hpp"
 
@@ -30,16 +31,17 @@ class HeldKernel {
   static constexpr bool kHasRounds = Kind == Regime::kRows;
   // Short rows have few loads in flight for each thread. These fit the registers of twice as many.
   static constexpr bool kIsLight = Kind == Regime::kShortRows && Tensors::kIsPlain &&
-                                   !Op::kHasMark && !Tensors::Output::kIsTransformed &&
-                                   Op::kInputs * kHolding.along <= 4 &&
+                                   !Op::kHasMark && Op::kInputs * kHolding.along <= 4 &&
                                    sizeof(typename Op::Real) == 4;
   static constexpr int kMinBlocks = kIsLight ? 2 : 1;
 
   using Statistic = Op::Statistic;
   using Team =
       std::conditional_t<is_contiguous(Kind), NeighbourTeam<Op, kHasParts>, TableTeam<Op, kAcross>>;
-  using Share = std::conditional_t<is_contiguous(Kind), ContiguousShare<Op, Tensors, Kind>,
-                                   StridedShare<Op, Tensors, Kind>>;
+  using Share =
+      std::conditional_t<is_contiguous(Kind), ContiguousShare<Op, Tensors, Kind>,
+                         std::conditional_t<Kind == Regime::kPanels, PanelShare<Op, Tensors>,
+                                            StridedShare<Op, Tensors, Kind>>>;
   using Walk = Share::Walk;
 
   WAVEKIT_DEVICE void operator()(long_index_t earlier_blocks, const Op& op, const Tensors& tensors,
@@ -52,27 +54,30 @@ class HeldKernel {
     [[maybe_unused]] const auto find_seat = [&] {
       return walk.template SeatIn<Kind>(block, forgotten(get_thread_local_1d_id()));
     };
+    Share held{op, tensors, walk, seat};
     // The inputs were ready before the gathering launch let the mapping one start.
     if (stage != Stage::kMap) wait_for_previous_kernel();
     if (stage == Stage::kGather) allow_next_kernel();
 
-    typename Held::Rows rows{};
+    Array<typename Op::Row, kAcross> rows{};
     ForEachRow(walk, seat, true, [&](int i, const auto& offsets) { rows[i] = op.Begin(offsets); });
-    Share held;
-    Statistics statistics = Held::Empty();
+    Statistics statistics = empty_statistics<Op, kAcross>();
     if constexpr (kHasRounds) {
       WAVEKIT_NO_UNROLL
       for (int round = 0;; ++round) {
-        held.Load(tensors, walk, find_seat(), rows, round);
+        held.Load(find_seat(), rows, round);
         if (stage == Stage::kMap) break;
-        op.Merge(statistics[0], held.Gather(op)[0]);
+        op.Merge(statistics[0], held.Gather()[0]);
         if (round + 1 == walk.Rounds()) break;
-        held.Park(walk, round);
+        held.Park(round);
       }
       seat = find_seat();
     } else {
-      held.Load(tensors, walk, seat, rows);
-      if (stage != Stage::kMap) statistics = held.Gather(op);
+      held.Load(seat, rows);
+      if (stage != Stage::kMap) statistics = held.Gather();
+      if constexpr (Kind == Regime::kPanels) {
+        if (stage == Stage::kMap && tensors.writes) held.Prefetch();
+      }
     }
 
     if (stage == Stage::kMap) ReadPartials(op, pass, walk, seat, statistics);
@@ -80,29 +85,28 @@ class HeldKernel {
       Team::Merge(op, seat, walk.Members(), walk.Groups(), statistics);
     }
     if (stage == Stage::kGather) return WritePartials(pass, walk, seat, statistics);
-    ForEachRow(walk, seat, seat.member == 0 && seat.tile_block == 0,
+    ForEachRow(walk, seat, seat.reports,
                [&](int i, const auto& offsets) { op.Report(rows[i], statistics[i], offsets); });
 
-    typename Held::Factors factors{};
+    Array<typename Op::Factors, kAcross> factors{};
     WAVEKIT_UNROLL
     for (int i = 0; i < kAcross; ++i) factors[i] = op.Finish(rows[i], statistics[i]);
     if constexpr (kHasRounds) {
       // Backwards, since the latest rounds are the likeliest to be in the cache.
       WAVEKIT_NO_UNROLL
       for (int round = walk.Rounds() - 1; tensors.writes;) {
-        held.Map(op, tensors, factors);
+        held.Map(factors);
         if (--round < 0) break;
-        held.Load(tensors, walk, find_seat(), rows, round, true);
+        held.Load(find_seat(), rows, round, true);
       }
     } else {
-      if (tensors.writes) held.Map(op, tensors, factors);
+      if (tensors.writes) held.Map(factors);
     }
     Team::End();
   }
 
  private:
-  using Held = Share::Held;
-  using Statistics = Held::Statistics;
+  using Statistics = Array<Statistic, kAcross>;
 
   // Calls `visit(i, offsets)` for the seat's rows, if the operation has tensors of its own there.
   template <class Visit>
@@ -111,9 +115,7 @@ class HeldKernel {
     if (Op::kRowTensors == 0 || !seat.has_rows || !wanted) return;
     const Offsets<kTensorCount<Op>> offsets = walk.RowOffsets(seat);
     WAVEKIT_UNROLL
-    for (int i = 0; i < kAcross; ++i) {
-      if ((Share::RowMask(seat) >> i & 1) != 0) visit(i, walk.RowAfter(offsets, i));
-    }
+    for (int i = 0; i < kAcross; ++i) visit(i, walk.RowAfter(offsets, i));
   }
 
   // Calls `visit(i, partial)` for the seat's rows.
@@ -125,7 +127,7 @@ class HeldKernel {
         (seat.tile * pass.parts + part) * walk.Groups() * kAcross + seat.first_row;
     WAVEKIT_UNROLL
     for (int i = 0; i < kAcross; ++i) {
-      if ((Share::RowMask(seat) >> i & 1) != 0) visit(i, pass.partials[first + i]);
+      if ((seat.row_mask >> i & 1) != 0) visit(i, pass.partials[first + i]);
     }
   }
 

@@ -28,9 +28,8 @@ struct HeldPlan {
   long_index_t tiles = 1;
   bool aligned = false;  // contiguous rows needn't look for their aligned vectors
 
-  // In Regime::kRaggedColumns.
-  int tile_rows = 0;
-  std::uint32_t origin = 0;
+  int tile_rows = 0;         // where they are not simply those of the groups
+  std::uint32_t origin = 0;  // in Regime::kRaggedColumns
 
   constexpr long_index_t BlocksPerTile() const { return parts * cluster; }
   constexpr long_index_t Members() const { return BlocksPerTile() * rounds * members; }
@@ -203,10 +202,8 @@ class HeldPlanner {
 
   // So that the table in which members meet fits in shared memory.
   constexpr int MostGroups() const {
-    constexpr int kLongestLineBytes = 8 * 1024;
-    const int line_bytes =
-        math::min(device_.shared_bytes_per_block / (largest_cluster_ + 3), kLongestLineBytes);
-    return math::min(line_bytes / (holding_.across * statistic_bytes_), block_);
+    return math::min(device_.shared_bytes_per_block / (4 * holding_.across * statistic_bytes_),
+                     block_);
   }
 
   // After `inner_members` threads, the next work on the next row.

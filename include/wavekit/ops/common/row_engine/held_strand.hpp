@@ -17,34 +17,30 @@ class HeldStrand {
   using Reals = Vector<Real, kWidth>;
 
   template <class S>
-  using Registers = HeldValues<S, kWidth, Slots, InRun>;
+  using Held = HeldValues<S, kWidth, Slots, InRun>;
 
  public:
-  using Rows = Array<typename Op::Row, Across>;
   using Statistics = Array<Statistic, Across>;
   using Factors = Array<typename Op::Factors, Across>;
 
-  // A mask has a bit for each row of a vector.
-  static constexpr unsigned kAllRows = (1U << Across) - 1;
-
-  WAVEKIT_DEVICE static Statistics Empty() {
-    Statistics statistics{};
-    WAVEKIT_UNROLL
-    for (Statistic& statistic : statistics) statistic = Op::Empty();
-    return statistics;
-  }
-
-  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Strand<kInputs + 1>& strand,
-                           unsigned mask = kAllRows) {
+  // Only tensors without transforms have a mask.
+  WAVEKIT_DEVICE void Fetch(const Tensors& tensors, const Strand<kInputs + 1>& strand,
+                            unsigned mask = kAllRows) {
     static_for<0, kInputs>{}([&](auto i) {
       if (mask == kAllRows) {
-        inputs_(i).Load(tensors.sources[i], strand.address[i], strand.step[i], strand.count);
+        inputs_(i).Fetch(tensors.sources[i], strand.address[i], strand.step[i], strand.count);
       } else {
         inputs_(i).LoadSome(tensors.sources[i], strand.address[i], strand.step[i], strand.count,
                             mask);
       }
     });
     strand_ = strand;
+  }
+
+  WAVEKIT_DEVICE void Decode(const Tensors& tensors) {
+    static_for<0, kInputs>{}([&](auto i) {
+      inputs_(i).Decode(tensors.sources[i], strand_.address[i], strand_.step[i], strand_.count);
+    });
   }
 
   WAVEKIT_DEVICE void Park(int byte_offset) const {
@@ -100,24 +96,33 @@ class HeldStrand {
 
   // Tests beta once, since even a skipped test for each vector takes issue slots.
   WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors, const Factors& factors,
-                          unsigned mask = kAllRows) const {
-    if (Op::kHasMark || tensors.sink.beta == 0) {
-      MapTo(op, tensors.Unblended(), factors, mask);
+                          [[maybe_unused]] unsigned mask = kAllRows) const {
+    const bool blends = !Op::kHasMark && tensors.sink.beta != 0;
+    if constexpr (!Tensors::Output::kIsDirect) {
+      if (blends || !MapAlongLine(op, tensors.Unblended(), factors))
+        MapSlowly(op, tensors.sink, factors);
+    } else if (blends) {
+      MapDirectly(op, tensors.sink, factors, mask);
     } else {
-      MapTo(op, tensors.sink, factors, mask);
+      MapDirectly(op, tensors.Unblended(), factors, mask);
     }
   }
 
  private:
+  WAVEKIT_DEVICE static Reals Results(const Op& op, const Factors& factors,
+                                      const Array<Reals, kInputs>& values) {
+    Reals results{};
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kWidth; ++i) results(i) = op.Map(factors[i % Across], Element(values, i));
+    return results;
+  }
+
   template <Sink S>
-  WAVEKIT_DEVICE void MapTo(const Op& op, const S& sink, const Factors& factors,
-                            unsigned mask) const {
+  WAVEKIT_DEVICE void MapDirectly(const Op& op, const S& sink, const Factors& factors,
+                                  unsigned mask) const {
     Cursor<S> cursor{sink, strand_.address[kInputs]};
     for_each_slot<Slots>(strand_.count, [&](int slot) {
-      const Array<Reals, kInputs> values = Widen(slot);
-      Reals results{};
-      WAVEKIT_UNROLL
-      for (int i = 0; i < kWidth; ++i) results(i) = op.Map(factors[i % Across], Element(values, i));
+      const Reals results = Results(op, factors, Widen(slot));
       if (mask == kAllRows) {
         store(cursor.access, cursor.address, results);
       } else {
@@ -128,6 +133,38 @@ class HeldStrand {
       }
       cursor.Advance(strand_.step[kInputs]);
     });
+  }
+
+  // Usually one index serves the whole strand. If it doesn't, this does nothing and says so.
+  template <Sink S>
+  WAVEKIT_DEVICE bool MapAlongLine(const Op& op, const S& sink, const Factors& factors) const {
+    if constexpr (S::kIsTransformed) {
+      if (strand_.count == 0) return true;
+      const long_index_t address = strand_.address[kInputs];
+      const long_index_t step = strand_.step[kInputs];
+      const auto line = sink.Order().template LineAt<kWidth, InRun>(address, step, strand_.count);
+      const auto vectors = sink.template Find<kWidth, InRun>(address, step, strand_.count);
+      if (!line.exists || !vectors.exist) return false;
+      Cursor cursor{DirectMemory{sink.Data()}, vectors.first};
+      for_each_slot<Slots>(strand_.count, [&](int slot) {
+        cursor.access.Write(0, sink.Encode(Results(op, factors, Widen(slot)), line[slot]));
+        cursor.Advance(vectors.step);
+      });
+    }
+    return S::kIsTransformed;
+  }
+
+  // The code for any index is long, so the slots share one copy of it.
+  template <Sink S>
+  WAVEKIT_DEVICE void MapSlowly(const Op& op, const S& sink, const Factors& factors) const {
+    WAVEKIT_NO_UNROLL
+    for (int slot = 0; slot < strand_.count; ++slot) {
+      Array<Reals, kInputs> values{};
+      static_for<0, kInputs>{}(
+          [&](auto i) { values[i] = type_convert<Real>(inputs_[i].Pick(slot)); });
+      store(sink, strand_.address[kInputs] + slot * strand_.step[kInputs],
+            Results(op, factors, values));
+    }
   }
 
   WAVEKIT_DEVICE Array<Reals, kInputs> Widen(int slot) const {
@@ -148,7 +185,7 @@ class HeldStrand {
   }
 
   Strand<kInputs + 1> strand_{};
-  Tensors::template PerSource<Registers> inputs_;
+  Tensors::template PerSource<Held> inputs_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

@@ -8,7 +8,7 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
-// Plain inputs stay packed as stored, and a transform runs once, on loading.
+// Plain inputs stay packed as stored. A transform runs once, in Decode, which follows Fetch.
 // With InRun, a strand lies within a few thousand consecutive addresses.
 template <Source S, int Width, int Slots, bool InRun>
 class HeldValues {
@@ -17,17 +17,45 @@ class HeldValues {
 
   WAVEKIT_DEVICE Values operator[](int slot) const { return registers_[slot]; }
 
-  WAVEKIT_DEVICE void Load(const S& source, long_index_t address, long_index_t step, int count) {
-    if constexpr (InRun && S::kIsTransformed && !S::kIsDirect) {
-      LoadIndexed(source, address, static_cast<int>(step), count);
-    } else if constexpr (S::kIsTransformed) {
+  // For a slot that isn't known at compile time.
+  WAVEKIT_DEVICE Values Pick(int wanted) const {
+    Values values = registers_[0];
+    WAVEKIT_UNROLL
+    for (int slot = 1; slot < Slots; ++slot) values = slot == wanted ? registers_[slot] : values;
+    return values;
+  }
+
+  WAVEKIT_DEVICE void Fetch(const S& source, long_index_t address, long_index_t step, int count) {
+    if constexpr (S::kIsTransformed && !kDecodesInPlace<S>) {
       VectorBatch<S, Width, Slots>{source, address, step, count}.ForEach(
           [&](int slot, Values values) { registers_(slot) = values; });
+    } else if constexpr (S::kIsTransformed && !S::kIsDirect) {
+      if (count == 0) return;
+      const auto vectors = source.template Find<Width, InRun>(address, step, count);
+      if (vectors.exist)
+        return FetchEach(DirectMemory{source.Data()}, vectors.first, vectors.step, count);
+      Replace(count, [&](int slot, Values /*old*/) {
+        return Holding(source.template Fetch<Width>(address + slot * step));
+      });
     } else {
-      Cursor<S> cursor{source, address};
+      FetchEach(source, address, step, count);
+    }
+  }
+
+  WAVEKIT_DEVICE void Decode(const S& source, long_index_t address, long_index_t step, int count) {
+    const auto decode_each = [&](const auto& place_of) {
       for_each_slot<Slots>(count, [&](int slot) {
-        registers_(slot) = load<Width>(cursor.access, cursor.address);
-        cursor.Advance(step);
+        registers_(slot) = source.Decode(Held(registers_[slot]), place_of(slot));
+      });
+    };
+    if constexpr (kDecodesInPlace<S> && S::kIsDirect) {
+      decode_each([](int /*slot*/) { return long_index_t{0}; });
+    } else if constexpr (kDecodesInPlace<S>) {
+      if (count == 0) return;
+      const auto line = source.Order().template LineAt<Width, InRun>(address, step, count);
+      if (line.exists) return decode_each([&](int slot) { return line[slot]; });
+      Replace(count, [&](int slot, Values old) {
+        return source.Decode(Held(old), address + slot * step);
       });
     }
   }
@@ -69,27 +97,40 @@ class HeldValues {
   }
 
  private:
-  // Along the caller's last axis, which is the usual case, one index serves the whole strand.
-  WAVEKIT_DEVICE void LoadIndexed(const S& source, long_index_t address, int step, int count) {
-    if (count == 0) return;
-    auto index = source.Order().IndexAt(address);
-    if (const auto* run = source.template FindRun<Width>(index, (count - 1) * step + Width)) {
-      using Stored = S::stored_type;
-      const DirectSource<Stored> stored{DirectMemory<const Stored>{run}};
-      VectorBatch<DirectSource<Stored>, Width, Slots>{stored, 0, step, count}.ForEach(
-          [&](int slot, Vector<Stored, Width> values) {
-            registers_(slot) = source.Decode(values, index);
-            index[index.Size() - 1] += step;
-          });
-      return;
+  using Stored = Vector<typename S::stored_type, Width>;
+
+  // A vector waits to be decoded in the first bytes of its slot.
+  WAVEKIT_DEVICE static Values Holding(Stored stored) {
+    if constexpr (sizeof(Stored) == sizeof(Values)) {
+      return bit_cast<Values>(stored);
+    } else {
+      return bit_cast<Values>(Array<Stored, sizeof(Values) / sizeof(Stored)>{stored});
     }
+  }
+
+  WAVEKIT_DEVICE static Stored Held(Values slot) {
+    return bit_cast<Array<Stored, sizeof(Values) / sizeof(Stored)>>(slot)[0];
+  }
+
+  template <class Memory>
+  WAVEKIT_DEVICE void FetchEach(const Memory& memory, long_index_t address, long_index_t step,
+                                int count) {
+    Cursor<Memory> cursor{memory, address};
+    for_each_slot<Slots>(count, [&](int slot) {
+      registers_(slot) = Holding(cursor.access.template Read<Width>(cursor.address));
+      cursor.Advance(step);
+    });
+  }
+
+  // For unusual layouts, whose code is long: the slots share one copy of it.
+  template <class Make>
+  WAVEKIT_DEVICE void Replace(int count, const Make& make) {
     WAVEKIT_NO_UNROLL
     for (int next = 0; next < count; ++next) {
-      const Values values = load<Width>(source, address + next * step);
+      const Values values = make(next, Pick(next));
       WAVEKIT_UNROLL
-      for (int slot = 0; slot < Slots; ++slot) {
+      for (int slot = 0; slot < Slots; ++slot)
         registers_(slot) = slot == next ? values : registers_[slot];
-      }
     }
   }
 
@@ -97,7 +138,7 @@ class HeldValues {
     return shared_memory<Values>(byte_offset) + slot * get_block_size() + get_thread_local_1d_id();
   }
 
-  StaticBuffer<AddressSpaceEnum::Vgpr, Values, Slots> registers_;
+  Registers<Values, Slots> registers_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

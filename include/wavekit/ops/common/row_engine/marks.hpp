@@ -35,15 +35,14 @@ class Marks<Op, Tensors, Across> {
     for (long_index_t& address : addresses_) address = kAbsent;
   }
 
-  // `mask` has a bit for each row that counts.
   template <int Along>
   WAVEKIT_DEVICE void Find(const Tensors& tensors, const Strand<Op::kInputs + 1>& strand,
-                           const Array<typename Op::Row, Across>& rows, unsigned mask) {
+                           const Array<typename Op::Row, Across>& rows) {
     const auto step = static_cast<std::uint64_t>(strand.position_step);
     WAVEKIT_UNROLL
     for (int row = 0; row < Across; ++row) {
       const std::uint64_t distance = static_cast<std::uint64_t>(rows[row].marked) - strand.position;
-      if ((mask >> row & 1) == 0 || distance >= strand.count * step) continue;
+      if (distance >= strand.count * step) continue;
       const auto slot = static_cast<int>(distance / step);
       const std::uint64_t within = distance - slot * step;
       if (within >= Along) continue;

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "wavekit/collective/staging.hpp"
 #include "wavekit/core/array.hpp"
 #include "wavekit/core/tuple.hpp"
 #include "wavekit/ops/common/offset_map.hpp"
@@ -17,13 +18,11 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 //
 //   Row Begin(offsets)              what it knows of a row before reading it
 //   Statistic Empty()
-//   Raise(base, vector)             sees the first input of all a thread's elements, so that
-//   Statistic Term(base, inputs)    ... terms can be relative to a maximum
-//   Add(total, part)                for statistics with the same base
-//   Merge(total, part)              for any two
-//   Report(row, total, offsets)     by one thread of the row
-//   Factors Finish(row, total)
-//   Real Map(factors, inputs)
+//   Raise(base, vector)             sees the first input of a thread's elements, or its extremes,
+//   so Statistic Term(base, inputs)    ... that terms can be relative to a maximum Add(total, part)
+//   for statistics with the same base Merge(total, part)              for any two Report(row,
+//   total, offsets)     by one thread of the row Factors Finish(row, total) Real Map(factors,
+//   inputs)
 //
 // With kHasMark, the element at position `row.marked` is special, if there is one: Mark(total, x)
 // gets its first input, and MarkedResult(factors) is its result. There is then one axis and no
@@ -68,6 +67,14 @@ WAVEKIT_DEVICE auto adder(const Op& op) {
   return [&op](Op::Statistic& total, Op::Statistic part) { op.Add(total, part); };
 }
 
+template <class Op, int Rows>
+WAVEKIT_DEVICE Array<typename Op::Statistic, Rows> empty_statistics() {
+  Array<typename Op::Statistic, Rows> statistics{};
+  WAVEKIT_UNROLL
+  for (auto& statistic : statistics) statistic = Op::Empty();
+  return statistics;
+}
+
 template <class... Ts>
 using real_of_t = std::conditional_t<(std::is_same_v<Ts, double> || ...), double, float>;
 
@@ -93,13 +100,26 @@ struct Operands {
   using PerSource = Tuple<Each<Ins>...>;
 
   static constexpr int kInputs = sizeof...(Ins);
+  static constexpr bool kIsDirect = (Out::kIsDirect && ... && Ins::kIsDirect);
   static constexpr bool kIsPlain =
-      Out::kIsDirect && ((Ins::kIsDirect && !Ins::kIsTransformed) && ...);
+      kIsDirect && !(Out::kIsTransformed || ... || Ins::kIsTransformed);
   // Elements that every tensor can move at once.
   static constexpr int kWidth = math::min(kVectorWidth<Out>, kVectorWidth<Ins>...);
+  static constexpr int kWidest = math::max(kVectorWidth<Out>, kVectorWidth<Ins>...);
+  static constexpr int kStagedBytes = (0 + ... + static_cast<int>(sizeof(staging_t<Ins>)));
+  static constexpr int kStoredBytes =
+      (0 + ... + static_cast<int>(sizeof(typename Ins::stored_type)));
   static constexpr int kHeldBytes = (0 + ... + static_cast<int>(sizeof(typename Ins::value_type)));
 
   WAVEKIT_DEVICE const Out& Unblended() const { return sink; }
+
+  // Whether the output may be one of the inputs, which then starts where it does.
+  bool MayBeInPlace() const {
+    bool same = false;
+    static_for<0, kInputs>{}(
+        [&](auto i) { same |= sources[i].Data() == static_cast<const void*>(sink.Data()); });
+    return same;
+  }
 
   Tuple<Ins...> sources;
   BlendingSink<Out, Real> sink;

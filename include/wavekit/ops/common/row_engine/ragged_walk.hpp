@@ -20,6 +20,7 @@ class RaggedWalk : public StridedWalk<Tensors, K> {
         tiles_per_run_(
             math::integer_divide_ceil(problem.across.Innermost().length, plan.tile_rows)),
         run_length_(problem.across.Innermost().length),
+        reach_(reach_of(problem, 0)),
         tile_rows_(plan.tile_rows),
         origin_(plan.origin),
         step_(static_cast<std::uint32_t>(problem.along.Innermost().strides[0])) {
@@ -28,24 +29,20 @@ class RaggedWalk : public StridedWalk<Tensors, K> {
     run.length = tiles_per_run_.Divisor();
     tiles.Append(run);
     this->group_map_ = OffsetMap<K>{tiles};
-    for (const Dimensions<K>* dimensions : {&problem.across, &problem.along}) {
-      for (int i = 0; i < dimensions->Rank(); ++i) {
-        const long_index_t reach = ((*dimensions)[i].length - 1) * (*dimensions)[i].strides[0];
-        (reach < 0 ? lowest_ : highest_) += reach;
-      }
-    }
   }
 
   template <Regime Kind>
   WAVEKIT_DEVICE Seat SeatIn(long_index_t block, int thread) const {
     Seat seat = Seating<K>::template SeatIn<Kind>(block, thread);
-    const long_index_t in_run =
-        seat.tile - tiles_per_run_.Divide(seat.tile) * tiles_per_run_.Divisor();
+    const long_index_t in_run = tiles_per_run_.DivideWithRemainder(seat.tile).remainder;
     const auto address = static_cast<std::uint32_t>(this->group_map_(seat.tile)[0]) +
                          static_cast<std::uint32_t>(this->MemberOf(seat)) * step_;
     seat.first_row = seat.group * Width - static_cast<int>((origin_ + address) % Width);
-    seat.tile_rows = static_cast<int>(math::min(run_length_ - in_run * tile_rows_, tile_rows_));
-    seat.has_rows = seat.in_tile && seat.first_row < seat.tile_rows;
+    const auto rows = static_cast<int>(math::min(run_length_ - in_run * tile_rows_, tile_rows_));
+    const int end = math::clamp(rows - seat.first_row, 0, Width);
+    if (end < Width) seat.row_mask = (1U << end) - 1;
+    seat.row_mask &= kAllRows << math::max(-seat.first_row, 0);
+    seat.has_rows = seat.in_tile && end > 0;
     return seat;
   }
 
@@ -55,18 +52,16 @@ class RaggedWalk : public StridedWalk<Tensors, K> {
 
   // Whether whole vectors would reach outside the tensors.
   WAVEKIT_DEVICE bool Overhangs(const Strand<Tensors>& strand) const {
-    return strand.address[0] < lowest_ ||
-           strand.address[0] + (strand.count - 1) * strand.step[0] + Width - 1 > highest_;
+    return !reach_.Holds(strand.address[0], (strand.count - 1) * strand.step[0] + Width);
   }
 
  private:
   FastDivisor tiles_per_run_;
   long_index_t run_length_;
+  Reach reach_;
   int tile_rows_;
   std::uint32_t origin_;
   std::uint32_t step_;
-  long_index_t lowest_ = 0;
-  long_index_t highest_ = 0;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

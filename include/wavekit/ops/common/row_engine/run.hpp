@@ -60,34 +60,19 @@ void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
 
 template <Regime Kind, class Op, class Tensors, int K>
 void run_held(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>& problem,
-              const HeldPlan& plan) {
+              const PanelPlan& plan) {
   using Kernel = HeldKernel<Op, Tensors, Kind>;
-  const typename Kernel::Walk walk{problem, plan, Kernel::kHolding};
+  typename Kernel::Walk walk{problem, plan, Kernel::kHolding};
+  int bytes = Kernel::Team::SharedBytes(plan, Kernel::kHolding);
+  if constexpr (Kind == Regime::kPanels) Kernel::Share::Place(plan, walk, bytes);
   const auto run_pass = [&](const Pass<typename Op::Statistic>& pass, long_index_t blocks) {
-    launch_blocks(
-        ctx, Kernel{},
-        {blocks, plan.block, Kernel::Team::SharedBytes(plan, Kernel::kHolding), plan.cluster, true},
-        op, tensors, pass, walk);
+    launch_blocks(ctx, Kernel{}, {blocks, plan.block, bytes, plan.cluster, true}, op, tensors, pass,
+                  walk);
   };
   if constexpr (Kernel::kHasParts) {
     if (plan.parts > 1) return run_in_parts<Kernel>(ctx, op, plan, tensors.writes, run_pass);
   }
   run_pass({}, plan.tiles * plan.cluster);
-}
-
-// The shared memory that a staged result needs: none where it can replace the first input.
-template <class Op, class Tensors>
-int staged_result_bytes(const Tensors& tensors, const Geometry& geometry) {
-  using First = Tensors::First;
-  const bool lines_up = geometry.same_phase && kVectorWidth<First> == Tensors::kWidth &&
-                        kVectorWidth<typename Tensors::Output> == Tensors::kWidth;
-  const auto bytes_as = [&]<class Result>(std::type_identity<Result>) {
-    const bool replaces = lines_up && std::is_same_v<Result, typename First::value_type>;
-    return replaces || !tensors.writes ? 0 : static_cast<int>(sizeof(Result));
-  };
-  return StagedKernel<Op, Tensors>::kRoundsEarly && tensors.sink.beta == 0
-             ? bytes_as(std::type_identity<typename Tensors::Output::stored_type>{})
-             : bytes_as(std::type_identity<typename Op::Real>{});
 }
 
 template <class Op, class Tensors, int K>
@@ -96,17 +81,7 @@ void run_staged(Context& ctx, const Op& op, const Tensors& tensors, const RowPro
   using Kernel = StagedKernel<Op, Tensors>;
   typename Kernel::Tile::Walk walk{problem, geometry, plan};
   int bytes = 0;
-  const auto place = [&](int tensor, int width, int staged_bytes) {
-    walk.shared_offsets[tensor] = bytes;
-    bytes += static_cast<int>(staging_bytes(walk.TileLength(), width, staged_bytes));
-  };
-  static_for<0, Op::kInputs>{}([&](auto i) {
-    using S = std::remove_cvref_t<decltype(tensors.sources[i])>;
-    place(i, kVectorWidth<S>, sizeof(typename S::value_type));
-  });
-  if (const int result_bytes = staged_result_bytes<Op>(tensors, geometry); result_bytes > 0) {
-    place(Op::kInputs, kVectorWidth<typename Tensors::Output>, result_bytes);
-  }
+  walk.places = StagedTensors<Op, Tensors>::Place(tensors, geometry, walk.tile_length, bytes);
   launch_blocks(ctx, Kernel{}, {walk.tiles, plan.block, bytes, 1, true}, op, tensors, walk);
 }
 
@@ -137,7 +112,9 @@ void run(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>
   const Geometry geometry =
       survey(problem, origins, kFootprint.width, kFootprint.HoldingOf(Regime::kColumns).across);
   Footprint footprint = kFootprint;
-  footprint.staged_bytes = footprint.held_bytes + staged_result_bytes<Op>(tensors, geometry);
+  footprint.staged_bytes =
+      footprint.input_bytes + StagedTensors<Op, Tensors>::ResultBytes(tensors, geometry);
+  footprint.in_place = tensors.MayBeInPlace();
   const Plan plan = make_plan(geometry, footprint, ctx.Device(), tuning);
   static_for<0, static_cast<int>(Regime::kStaged) + 1>{}([&](auto i) {
     constexpr auto kRegime = static_cast<Regime>(decltype(i)::value);

@@ -3,6 +3,7 @@
 
 #include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/common/row_engine/held_plan.hpp"
+#include "wavekit/ops/common/row_engine/strand.hpp"
 #include "wavekit/platform/device.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
@@ -10,12 +11,13 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 struct Seat {
   long_index_t tile;
   long_index_t tile_block;
-  int group;      // within the tile
-  int member;     // within the block
-  int first_row;  // of its vectors, within the tile
-  int tile_rows;  // only where that isn't all the rows of its vectors
+  int group;          // within the tile
+  int member;         // within the block
+  int first_row;      // of its vectors, within the tile
+  unsigned row_mask;  // a bit for each row of its vectors that is the tile's
   bool in_tile;
   bool has_rows;  // false too in the groups that a last tile has no rows for
+  bool reports;
 };
 
 template <int K>
@@ -51,10 +53,9 @@ class Seating {
 
   template <Regime Kind>
   WAVEKIT_DEVICE Seat SeatIn(long_index_t block, int thread) const {
-    Seat seat{block, 0, 0, 0, 0, 0, true, false};
+    Seat seat{block, 0, 0, 0, 0, kAllRows, true, false, false};
     if (Kind != Regime::kShortRows && BlocksPerTile() > 1) {
-      const long_index_t outer = inner_blocks_.Divide(block);
-      const long_index_t inner = block - outer * inner_blocks_.Divisor();
+      const auto [outer, inner] = inner_blocks_.DivideWithRemainder(block);
       seat.tile = tiles_are_inner_ ? inner : outer;
       seat.tile_block = tiles_are_inner_ ? outer : inner;
     }
@@ -66,6 +67,7 @@ class Seating {
     seat.member = thread + (outer - line) * inner_members_.Divisor();
     seat.in_tile = is_contiguous(Kind) ? seat.group < Groups() : seat.member < members_;
     seat.has_rows = seat.in_tile && (seat.tile != last_tile_ || seat.group < last_groups_);
+    seat.reports = seat.member == 0 && seat.tile_block == 0;
     return seat;
   }
 
@@ -82,6 +84,7 @@ class Seating {
 
  protected:
   WAVEKIT_DEVICE const FastDivisor32& InnerMembers() const { return inner_members_; }
+  WAVEKIT_DEVICE const FastDivisor32& GroupDivisor() const { return groups_; }
 
   OffsetMap<K> group_map_;
 

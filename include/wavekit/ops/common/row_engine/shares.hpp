@@ -13,109 +13,111 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 template <Operation Op, class Tensors, Regime Kind>
 class StridedShare {
   static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
+  static constexpr int kAcross = kHolding.across;
   static constexpr bool kIsRagged = Kind == Regime::kRaggedColumns;
+  using Held = HeldStrand<Op, Tensors, kHolding.along, kAcross, kHolding.slots>;
 
  public:
-  using Held = HeldStrand<Op, Tensors, kHolding.along, kHolding.across, kHolding.slots>;
-  using Walk =
-      std::conditional_t<kIsRagged, RaggedWalk<Op::kInputs + 1, kTensorCount<Op>, kHolding.across>,
-                         StridedWalk<Op::kInputs + 1, kTensorCount<Op>>>;
+  using Walk = std::conditional_t<kIsRagged, RaggedWalk<Op::kInputs + 1, kTensorCount<Op>, kAcross>,
+                                  StridedWalk<Op::kInputs + 1, kTensorCount<Op>>>;
 
-  // Which rows of the seat's vectors are the tile's.
-  WAVEKIT_DEVICE static unsigned RowMask([[maybe_unused]] const Seat& seat) {
-    if constexpr (kIsRagged) {
-      const int end = math::max(math::min(seat.tile_rows - seat.first_row, kHolding.across), 0);
-      return ((1U << end) - 1) & (Held::kAllRows << math::max(-seat.first_row, 0));
-    } else {
-      return Held::kAllRows;
-    }
-  }
+  WAVEKIT_DEVICE StridedShare(const Op& op, const Tensors& tensors, const Walk& walk,
+                              const Seat& seat)
+      : op_(op), tensors_(tensors), walk_(walk), mask_(seat.row_mask) {}
 
-  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Walk& walk, const Seat& seat,
-                           const Held::Rows& rows) {
-    const auto strand = walk.StrandOf(seat, walk.RowOffsets(seat));
-    mask_ = RowMask(seat);
+  WAVEKIT_DEVICE void Load(const Seat& seat, const Array<typename Op::Row, kAcross>& rows) {
+    const auto strand = walk_.StrandOf(seat, walk_.RowOffsets(seat));
     if constexpr (kIsRagged) {
-      held_.Load(tensors, strand, walk.Overhangs(strand) ? mask_ : Held::kAllRows);
+      held_.Fetch(tensors_, strand, walk_.Overhangs(strand) ? mask_ : kAllRows);
     } else {
-      held_.Load(tensors, strand);
+      held_.Fetch(tensors_, strand);
+      held_.Decode(tensors_);
     }
     marks_.Clear();
-    marks_.template Find<kHolding.along>(tensors, strand, rows, mask_);
+    marks_.template Find<kHolding.along>(tensors_, strand, rows);
   }
 
-  WAVEKIT_DEVICE Held::Statistics Gather(const Op& op) {
-    typename Held::Statistics bases = Held::Empty();
-    held_.Raise(op, bases);
-    typename Held::Statistics totals = bases;
-    held_.Add(op, bases, totals);
-    marks_.Add(op, totals);
+  WAVEKIT_DEVICE Held::Statistics Gather() {
+    auto bases = empty_statistics<Op, kAcross>();
+    held_.Raise(op_, bases);
+    auto totals = bases;
+    held_.Add(op_, bases, totals);
+    marks_.Add(op_, totals);
     return totals;
   }
 
-  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors,
-                          const Held::Factors& factors) const {
-    held_.Map(op, tensors, factors, mask_);
-    marks_.Map(op, tensors, factors);
+  WAVEKIT_DEVICE void Map(const Held::Factors& factors) const {
+    held_.Map(op_, tensors_, factors, mask_);
+    marks_.Map(op_, tensors_, factors);
   }
 
  private:
+  const Op& op_;
+  const Tensors& tensors_;
+  const Walk& walk_;
+  unsigned mask_;
   Held held_;
-  Marks<Op, Tensors, kHolding.across> marks_;
-  unsigned mask_ = 0;
+  Marks<Op, Tensors, kAcross> marks_;
 };
 
 template <Operation Op, class Tensors, Regime Kind>
 class ContiguousShare {
   static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
+  using Held = HeldStrand<Op, Tensors, kHolding.along, 1, kHolding.slots, true>;
 
  public:
-  using Held = HeldStrand<Op, Tensors, kHolding.along, 1, kHolding.slots, true>;
   using Walk = ContiguousWalk<Op::kInputs + 1, kTensorCount<Op>>;
 
-  WAVEKIT_DEVICE static unsigned RowMask(const Seat& /*seat*/) { return Held::kAllRows; }
+  WAVEKIT_DEVICE ContiguousShare(const Op& op, const Tensors& tensors, const Walk& walk,
+                                 const Seat& /*seat*/)
+      : op_(op), tensors_(tensors), walk_(walk) {}
 
   // With `again`, the round has been gathered, and may have been parked.
-  WAVEKIT_DEVICE void Load(const Tensors& tensors, const Walk& walk, const Seat& seat,
-                           const Held::Rows& rows, int round = 0, bool again = false) {
-    const auto strands = walk.template StrandsOf<kHolding.along, Kind == Regime::kShortRows>(
-        tensors.sink, seat, round);
-    if (again && walk.IsParked(round)) {
+  WAVEKIT_DEVICE void Load(const Seat& seat, const Array<typename Op::Row, 1>& rows, int round = 0,
+                           bool again = false) {
+    const auto strands = walk_.template StrandsOf<kHolding.along, Kind == Regime::kShortRows>(
+        tensors_.sink, seat, round);
+    const bool parked = again && walk_.IsParked(round);
+    if (parked) {
       vectors_.Unpark(kExchangeBytes, strands.vectors);
     } else {
-      vectors_.Load(tensors, strands.vectors);
+      vectors_.Fetch(tensors_, strands.vectors);
     }
-    edges_.Load(tensors, strands.edges);
+    edges_.Fetch(tensors_, strands.edges);
+    if (!parked) vectors_.Decode(tensors_);
+    edges_.Decode(tensors_);
     marks_.Clear();
-    marks_.template Find<kHolding.along>(tensors, strands.vectors, rows, 1U);
-    marks_.template Find<1>(tensors, strands.edges, rows, 1U);
+    marks_.template Find<kHolding.along>(tensors_, strands.vectors, rows);
+    marks_.template Find<1>(tensors_, strands.edges, rows);
   }
 
-  WAVEKIT_DEVICE void Park(const Walk& walk, int round) const {
-    if (walk.IsParked(round)) vectors_.Park(kExchangeBytes);
+  WAVEKIT_DEVICE void Park(int round) const {
+    if (walk_.IsParked(round)) vectors_.Park(kExchangeBytes);
   }
 
-  WAVEKIT_DEVICE Held::Statistics Gather(const Op& op) {
-    typename Held::Statistics bases = Held::Empty();
-    vectors_.Raise(op, bases);
-    edges_.Raise(op, bases);
-    typename Held::Statistics totals = bases;
-    vectors_.Add(op, bases, totals);
-    edges_.Add(op, bases, totals);
-    marks_.Add(op, totals);
+  WAVEKIT_DEVICE Held::Statistics Gather() {
+    auto bases = empty_statistics<Op, 1>();
+    vectors_.Raise(op_, bases);
+    edges_.Raise(op_, bases);
+    auto totals = bases;
+    vectors_.Add(op_, bases, totals);
+    edges_.Add(op_, bases, totals);
+    marks_.Add(op_, totals);
     return totals;
   }
 
-  WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors,
-                          const Held::Factors& factors) const {
-    vectors_.Map(op, tensors, factors);
-    edges_.Map(op, tensors, factors);
-    marks_.Map(op, tensors, factors);
+  WAVEKIT_DEVICE void Map(const Held::Factors& factors) const {
+    vectors_.Map(op_, tensors_, factors);
+    edges_.Map(op_, tensors_, factors);
+    marks_.Map(op_, tensors_, factors);
   }
 
  private:
+  const Op& op_;
+  const Tensors& tensors_;
+  const Walk& walk_;
   Held vectors_;
-  HeldStrand<Op, Tensors, 1, 1, kEdgeSlots> edges_;
+  HeldStrand<Op, Tensors, 1, 1, kEdgeSlots, true> edges_;
   Marks<Op, Tensors, 1> marks_;
 };
 

@@ -4,7 +4,6 @@
 
 #include <type_traits>
 
-#include "wavekit/collective/staging.hpp"
 #include "wavekit/ops/common/row_engine/staged_rows.hpp"
 #include "wavekit/ops/common/row_engine/staged_walk.hpp"
 
@@ -14,6 +13,7 @@ template <Operation Op, class Tensors>
 class StagedTile {
   static constexpr int kInputs = Op::kInputs;
   static constexpr int kAll = kTensorCount<Op>;
+  using Staged = StagedTensors<Op, Tensors>;
 
  public:
   using Walk = StagedWalk<kInputs + 1, kAll>;
@@ -29,24 +29,27 @@ class StagedTile {
     for (int i = 0; i < kAll; ++i) offsets_[i] += first * walk.next_unit[i];
   }
 
-  WAVEKIT_DEVICE void Load() {
-    static_for<0, kInputs>{}([&](auto i) {
-      const auto& source = tensors_.sources[i];
-      using Value = std::remove_cvref_t<decltype(source)>::value_type;
-      inputs_(i) = Staged<Value>(source, i);
-      ForEachRange([&](long_index_t address, int at, int length, Workers workers) {
-        stage_in(source, offsets_[i] + address, length, inputs_[i] + at, workers);
-      });
-    });
-    finish_staging();
+  WAVEKIT_DEVICE void Run() const {
+    const Staged staged{tensors_, walk_.places, offsets_};
+    staged.Load(
+        RangeLength(), [&](const auto& move) { ForEachRange(move); },
+        [&](int input) { return MayOverhang(input); });
+    staged.WithEncoding([&]<bool Early>(std::bool_constant<Early>) { Transform<Early>(staged); });
   }
 
-  // Results wait in shared memory as Result. Tiny rows have code of their own only if Quick.
-  template <class Result, bool Quick, Sink S>
-  WAVEKIT_DEVICE void Transform(const S& sink) const {
-    const StagedRows<Op, Tensors, Result> rows{op_, inputs_, Staged<Result>(sink, kInputs),
-                                               tensors_.writes};
-    if (!Quick || walk_.length > kTinyLength || walk_.log_lanes > 0) {
+ private:
+  struct Row {
+    int at;
+    Offsets<kAll> offsets;
+  };
+
+  template <bool Early>
+  WAVEKIT_DEVICE void Transform(const Staged& staged) const {
+    const StagedRows<Op, Tensors, Early> rows{op_, staged, staged.template Results<Early>(),
+                                              tensors_.writes};
+    // Tiny rows have code of their own only for the usual way of encoding.
+    if (Early != Staged::kCanEncodeEarly || walk_.length > kTinyLength || walk_.log_lanes > 0 ||
+        walk_.lines > 1) {
       TransformRows(rows);
     } else if (walk_.length > kTinyLength / 2) {
       TransformTinyRows<kTinyLength>(rows);
@@ -57,33 +60,32 @@ class StagedTile {
     }
     if (!tensors_.writes) return;
     block_sync_lds();
-    ForEachRange([&](long_index_t address, int at, int length, Workers workers) {
-      stage_out(sink, offsets_[kInputs] + address, length, rows.results + at, workers);
+    ForEachRange([&](long_index_t offset, int at, Workers workers) {
+      staged.template Store<Early>(offset, RangeLength(), rows.results + at, workers);
     });
   }
 
- private:
-  struct Row {
-    int at;
-    Offsets<kAll> offsets;
-  };
-
-  template <class T, class Access>
-  WAVEKIT_DEVICE T* Staged(const Access& access, int tensor) const {
-    const int skipped = staging_offset(access, offsets_[tensor]) * static_cast<int>(sizeof(T));
-    return shared_memory<T>(forgotten(walk_.shared_offsets[tensor] + skipped));
-  }
+  WAVEKIT_DEVICE int RangeLength() const { return units_ * walk_.unit_length; }
 
   template <class Move>
   WAVEKIT_DEVICE void ForEachRange(const Move& move) const {
-    const int first = walk_.range_workers.Divide(get_thread_local_1d_id());
-    const int count = walk_.range_workers.Divisor();
+    if (walk_.range_count == 1)
+      return move(0, 0, Workers{get_thread_local_1d_id(), get_block_size()});
+    const auto [first, worker] = walk_.range_workers.DivideWithRemainder(get_thread_local_1d_id());
+    const Workers workers{worker, walk_.range_workers.Divisor()};
     if (first >= walk_.ranges_at_once) return;
     WAVEKIT_NO_UNROLL
-    for (int range = first; range < walk_.ranges; range += walk_.ranges_at_once) {
-      move(range * walk_.range_stride, range * walk_.step, units_ * walk_.unit_length,
-           Workers{get_thread_local_1d_id() - first * count, count});
+    for (int range = first; range < walk_.range_count; range += walk_.ranges_at_once) {
+      const auto [layer, run] = walk_.layer_ranges.DivideWithRemainder(range);
+      move(layer * walk_.range_strides[0] + run * walk_.range_strides[1],
+           layer * walk_.pitches[0] + run * walk_.pitches[1], workers);
     }
+  }
+
+  // In place, a transform that runs as it is staged could meet a neighbour's results.
+  WAVEKIT_DEVICE bool MayOverhang(int input) const {
+    const bool inside = walk_.inner_starts[input].Holds(offsets_[input], 1);
+    return forgotten(inside && (Tensors::kIsDirect || !walk_.in_place) ? 1 : 0) != 0;
   }
 
   WAVEKIT_DEVICE int RowCount() const { return units_ * walk_.unit_rows.Divisor(); }
@@ -104,19 +106,20 @@ class StagedTile {
     const int log_lanes = walk_.log_lanes;
     const int lane = thread & ((1 << log_lanes) - 1);
     // Each sweep of the banks takes every so-manyth row, and the next sweeps those in between.
-    const int sweep = thread & -kBanks;
-    const int turn = thread / kBanks & ((1 << walk_.log_spacing) - 1);
-    const int own = ((sweep - turn * kBanks) >> log_lanes) +
+    const int sweep = thread & -kBankCount;
+    const int turn = thread / kBankCount & ((1 << walk_.log_spacing) - 1);
+    const int own = ((sweep - turn * kBankCount) >> log_lanes) +
                     ((thread - sweep) >> log_lanes << walk_.log_spacing) + turn;
-    constexpr int kFirstBytes = sizeof(typename Tensors::First::value_type);
-    const int rotation = (thread - sweep) * walk_.rotations / kBanks * 4 / kFirstBytes;
+    constexpr int kFirstBytes = sizeof(staging_t<typename Tensors::First>);
+    const int rotation = walk_.unit_rows.Divide(
+        ((thread - sweep) * walk_.rotation_bytes / kBankCount & -4) / kFirstBytes);
     const int count = ((walk_.length - lane - 1) >> log_lanes) + 1;
     WAVEKIT_NO_UNROLL
     for (int first = 0; first < RowCount(); first += get_block_size() >> log_lanes) {
       const Row row = RowAt(math::min(first + own, RowCount() - 1));
-      rows.Transform(row.offsets,
-                     {row.at + lane * walk_.step, walk_.step << log_lanes,
-                      first + own < RowCount() ? count : 0, lane, log_lanes, rotation});
+      rows.Transform(row.offsets, {row.at + lane * walk_.step, walk_.step << log_lanes,
+                                   first + own < RowCount() ? count : 0, lane, log_lanes, rotation,
+                                   walk_.lines, walk_.line_step});
     }
   }
 
@@ -125,7 +128,8 @@ class StagedTile {
     WAVEKIT_NO_UNROLL
     for (int index = get_thread_local_1d_id(); index < RowCount(); index += get_block_size()) {
       const Row row = RowAt(index);
-      rows.template TransformTiny<Most>(row.offsets, {row.at, walk_.step, walk_.length, 0, 0, 0});
+      rows.template TransformTiny<Most>(row.offsets,
+                                        {row.at, walk_.step, walk_.length, 0, 0, 0, 1, 0});
     }
   }
 
@@ -134,30 +138,19 @@ class StagedTile {
   const Walk& walk_;
   int units_;
   Offsets<kAll> offsets_;
-  Tensors::template PerSource<StagedInput> inputs_;
 };
 
 template <Operation Op, class Tensors>
 struct StagedKernel {
   using Tile = StagedTile<Op, Tensors>;
-  using Output = Tensors::Output;
 
   static constexpr int kMaxThreads = kMaxStagedBlock;
-  // Unless they are to be blended, results are then rounded at once, and take less shared memory.
-  static constexpr bool kRoundsEarly =
-      !Output::kIsTransformed && sizeof(typename Output::stored_type) < sizeof(typename Op::Real);
 
   WAVEKIT_DEVICE void operator()(long_index_t first_block, const Op& op, const Tensors& tensors,
                                  const Tile::Walk& walk) const {
-    Tile tile{op, tensors, walk, first_block + get_block_1d_id()};
+    const Tile tile{op, tensors, walk, first_block + get_block_1d_id()};
     wait_for_previous_kernel();
-    tile.Load();
-    if constexpr (kRoundsEarly) {
-      if (Op::kHasMark || tensors.sink.beta == 0) {
-        return tile.template Transform<typename Output::stored_type, true>(tensors.Unblended());
-      }
-    }
-    tile.template Transform<typename Op::Real, !kRoundsEarly>(tensors.sink);
+    tile.Run();
   }
 };
 

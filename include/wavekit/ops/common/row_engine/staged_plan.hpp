@@ -1,9 +1,10 @@
 // How the kernel that goes through shared memory cuts a problem into tiles.
 //
 // A tile is a run of units. Either a unit is a slab, and the tile one range of memory; or it is one
-// row, and the tile has a range for each step along the rows.
+// row, and the tile has a range for each of its Runs.
 #pragma once
 
+#include "wavekit/ops/common/memory_units.hpp"
 #include "wavekit/ops/common/row_engine/regime.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
@@ -14,12 +15,15 @@ struct StagedPlan {
   int lanes = 1;  // a row
   // A wave takes rows this far apart, which start in different banks of shared memory.
   int spacing = 1;
-  // If the rows start in few banks, their lanes begin this many different words into them.
-  int rotations = 1;
+  // If the rows start in few banks, their lanes begin up to this many bytes into them.
+  int rotation_bytes = 0;
+  bool along_segments = false;  // lanes go along a row's segments, and not from run to run
+  int workers = 0;              // threads that move one range
+  int widest = 1;
+  bool in_place = true;
   int block = 0;
 };
 
-inline constexpr int kBanks = 32;
 inline constexpr int kMaxStagedBlock = 512;
 // A lane holds a row of up to this length in registers.
 inline constexpr int kTinyLength = 8;
@@ -32,25 +36,35 @@ constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& foot
   StagedPlan plan{.slabs = stages_slabs(geometry, footprint)};
   const int length = static_cast<int>(geometry.length);
   const int unit_rows = plan.slabs ? static_cast<int>(geometry.slab_rows) : 1;
-  const bool contiguous = plan.slabs && unit_rows == 1;
-  const int row_bytes = length * footprint.held_bytes;
-  const int bank_bytes = math::gcd(length * footprint.first_bytes, 4 * kBanks);
+  const Runs& runs = geometry.runs;
+  plan.along_segments = !plan.slabs && runs.lengths[2] >= runs.lengths[1];
+  plan.widest = footprint.widest;
+  plan.in_place = footprint.in_place;
+  const bool contiguous = plan.slabs ? unit_rows == 1 : plan.along_segments;
+  // The length of the lines that a row's lanes share, and of what lies between one unit and the
+  // next.
+  const auto line =
+      static_cast<int>(plan.slabs ? length : math::max(runs.lengths[1], runs.lengths[2]));
+  const int row_bytes = length * footprint.input_bytes;
+  const int bank_bytes = math::gcd(line * unit_rows * footprint.first_bytes, kBankLineBytes);
   const int lane_bytes = math::max(tuning.staged_lane_bytes, 1);
 
   int lanes = math::max(integer_divide_ceil(row_bytes, 2 * lane_bytes),
                         integer_divide_ceil(length, kMaxLaneLength));
   // Rows whose size is a multiple of many banks conflict whatever their spacing.
-  if (contiguous && lanes > 1) lanes = math::max(lanes, math::min(bank_bytes / 16, length / 8));
-  if (contiguous && lanes == 1) plan.rotations = math::max(bank_bytes / 4, 1);
+  if (contiguous && lanes > 1) lanes = math::max(lanes, math::min(bank_bytes / 16, line / 8));
+  if ((contiguous || plan.slabs) && lanes == 1) plan.rotation_bytes = bank_bytes;
   plan.lanes = math::min(math::next_power_of_two(lanes), kMinWaveSize);
 
   const int block = math::integer_least_multiple(
-      math::max(math::min(tuning.block_size, kMaxStagedBlock), 1), device.wave_size);
+      math::max(math::min(tuning.block_size * (plan.slabs && contiguous ? 1 : 2), kMaxStagedBlock),
+                1),
+      device.wave_size);
   const int teams = block / plan.lanes;
   const long_index_t turns =
       math::min(lane_bytes * plan.lanes / row_bytes,
                 geometry.rows / (long_index_t{teams} * device.multiprocessors));
-  const long_index_t run = plan.slabs ? geometry.slabs : geometry.neighbours;
+  const long_index_t run = plan.slabs ? geometry.slabs : runs.rows;
   const long_index_t most =
       math::min(math::max(turns, 1) * teams, kMaxStagedBytes / (length * footprint.staged_bytes));
   const long_index_t tiles = integer_divide_ceil(run, math::max(most / unit_rows, 1));
@@ -59,9 +73,12 @@ constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& foot
   const int threads = plan.units * unit_rows * plan.lanes;
   plan.block = math::integer_least_multiple(
       integer_divide_ceil(threads, integer_divide_ceil(threads, block)), device.wave_size);
+  constexpr int kLineVectors = kLineBytes / kVectorBytes;
+  const auto ranges = static_cast<int>(plan.slabs ? 1 : runs.lengths[0] * runs.lengths[1]);
+  plan.workers = math::max(plan.block / ranges / kLineVectors, 1) * kLineVectors;
   if (contiguous) {
     plan.spacing =
-        math::gcd(4 * plan.lanes / math::gcd(bank_bytes, 4 * plan.lanes), plan.block / kBanks);
+        math::gcd(4 * plan.lanes / math::gcd(bank_bytes, 4 * plan.lanes), plan.block / kBankCount);
   }
   return plan;
 }

@@ -6,8 +6,7 @@
 #include "wavekit/collective/pairwise.hpp"
 #include "wavekit/collective/shuffle.hpp"
 #include "wavekit/core/loops.hpp"
-#include "wavekit/ops/common/row_engine/operation.hpp"
-#include "wavekit/ops/common/row_engine/strand.hpp"
+#include "wavekit/ops/common/row_engine/staged_tensors.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
@@ -19,16 +18,15 @@ struct StagedElements {
   int lane;
   int log_lanes;
   int rotation;  // the lane begins about this many elements in, to avoid the banks of the others
+  int lines;     // it has as many elements in each
+  int line_step;
 };
 
-template <class S>
-using StagedInput = S::value_type*;
-
-template <Operation Op, class Tensors, class Result>
+template <Operation Op, class Tensors, bool Early>
 struct StagedRows {
-  using Real = Op::Real;
+  using Staged = StagedTensors<Op, Tensors>;
   using Statistic = Op::Statistic;
-  using Inputs = Array<Real, Op::kInputs>;
+  using Inputs = Staged::Inputs;
   using RowOffsets = Offsets<kTensorCount<Op>>;
 
   // Elements that a lane reads before it uses them.
@@ -70,7 +68,7 @@ struct StagedRows {
     WAVEKIT_UNROLL
     for (int i = 0; i < Most; ++i) {
       places[i] = own.at + math::min(i, count - 1) * own.step;
-      batch[i] = Read(places[i]);
+      batch[i] = staged.Read(places[i]);
     }
     Statistic base = Op::Empty();
     Raise(base, batch);
@@ -88,20 +86,14 @@ struct StagedRows {
   }
 
   const Op& op;
-  Tensors::template PerSource<StagedInput> inputs;
-  Result* results;
+  const Staged& staged;
+  Staged::template Result<Early>* results;
   bool writes;
 
  private:
-  WAVEKIT_DEVICE Inputs Read(int at) const {
-    Inputs values{};
-    static_for<0, Op::kInputs>{}([&](auto i) { values[i] = type_convert<Real>(inputs[i][at]); });
-    return values;
-  }
-
   template <index_t Count>
   WAVEKIT_DEVICE void Raise(Statistic& base, const Array<Inputs, Count>& batch) const {
-    Vector<Real, Count> values{};
+    Vector<typename Op::Real, Count> values{};
     WAVEKIT_UNROLL
     for (int i = 0; i < Count; ++i) values(i) = batch[i][0];
     op.Raise(base, values);
@@ -112,18 +104,27 @@ struct StagedRows {
                             const Array<int, Count>& places, int count) const {
     WAVEKIT_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (i < count) results[places[i]] = type_convert<Result>(op.Map(factors, batch[i]));
+      if (i < count) results[places[i]] = staged.template Encode<Early>(op.Map(factors, batch[i]));
     }
+  }
+
+  template <class Visit>
+  WAVEKIT_DEVICE void ForEachBatch(StagedElements own, const Visit& visit) const {
+    WAVEKIT_NO_UNROLL
+    do {
+      ForEachBatchInLine(own, visit);
+      own.at += own.line_step;
+    } while (--own.lines > 0);
   }
 
   // Calls `visit(batch, places)` for single elements, until the rest make whole batches for it.
   template <class Visit>
-  WAVEKIT_DEVICE void ForEachBatch(const StagedElements& own, const Visit& visit) const {
+  WAVEKIT_DEVICE void ForEachBatchInLine(const StagedElements& own, const Visit& visit) const {
     const int begin = own.at + (own.count & (kBatch - 1)) * own.step;
     const int end = own.at + own.count * own.step;
     WAVEKIT_NO_UNROLL
     for (int at = own.at; at < begin; at += own.step)
-      visit(Array<Inputs, 1>{Read(at)}, Array<int, 1>{at});
+      visit(Array<Inputs, 1>{staged.Read(at)}, Array<int, 1>{at});
     int at = begin + (own.rotation & -kBatch) * own.step;
     WAVEKIT_NO_UNROLL
     for (int left = own.count / kBatch; left > 0; --left) {
@@ -132,7 +133,7 @@ struct StagedRows {
       WAVEKIT_UNROLL
       for (int i = 0; i < kBatch; ++i) {
         places[i] = at + (i ^ (own.rotation & (kBatch - 1))) * own.step;
-        batch[i] = Read(places[i]);
+        batch[i] = staged.Read(places[i]);
       }
       visit(batch, places);
       at += kBatch * own.step;
@@ -153,7 +154,7 @@ struct StagedRows {
                                 [[maybe_unused]] const StagedElements& own,
                                 [[maybe_unused]] Statistic& total) const {
     if constexpr (Op::kHasMark) {
-      if (const int at = FindMarked(row, own); at >= 0) op.Mark(total, Read(at)[0]);
+      if (const int at = FindMarked(row, own); at >= 0) op.Mark(total, staged.Read(at)[0]);
     }
   }
 
@@ -162,7 +163,7 @@ struct StagedRows {
                                   [[maybe_unused]] const Op::Factors& factors) const {
     if constexpr (Op::kHasMark) {
       if (const int at = FindMarked(row, own); at >= 0)
-        results[at] = type_convert<Result>(op.MarkedResult(factors));
+        results[at] = staged.template Encode<Early>(op.MarkedResult(factors));
     }
   }
 };

@@ -18,6 +18,9 @@ WAVEKIT_DEVICE int forgotten(int number) {
   return static_cast<int>(word);
 }
 
+// A mask has a bit for each row of a vector across rows.
+inline constexpr unsigned kAllRows = ~0U;
+
 // `count` evenly spaced vectors. Positions are within the row, if that has one dimension.
 template <int Tensors>
 struct Strand {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavekit/collective/cluster_reduce.hpp"
+#include "wavekit/collective/pairwise.hpp"
 #include "wavekit/descriptor/tensor_descriptor.hpp"
 #include "wavekit/ops/common/row_engine/operation.hpp"
 #include "wavekit/ops/common/row_engine/seating.hpp"
@@ -41,14 +42,13 @@ struct NeighbourTeam {
 };
 
 // A row's members are any threads of a cluster, and meet in a table in shared memory. It has a
-// column for each row, and lines for the block's totals, the cluster's, and each member or block.
+// column for each row, and lines for the block's totals and for each member.
 template <Operation Op, int Across>
 struct TableTeam {
   using Statistic = Op::Statistic;
 
   static constexpr int kBlockLine = 0;
-  static constexpr int kClusterLine = 1;
-  static constexpr int kFirstEntryLine = 2;
+  static constexpr int kFirstEntryLine = 1;
 
   // An odd pitch spreads a column over the banks.
   WAVEKIT_HOST_DEVICE static constexpr auto Table(int entries, int groups) {
@@ -58,9 +58,9 @@ struct TableTeam {
   }
 
   static constexpr int SharedBytes(const HeldPlan& plan, const Holding& /*holding*/) {
-    const int entries = math::max(plan.members, plan.cluster);
-    if (entries == 1) return 0;
-    return static_cast<int>(Table(entries, plan.groups).GetElementSpaceSize() * sizeof(Statistic));
+    if (plan.members == 1 && plan.cluster == 1) return 0;
+    return static_cast<int>(Table(plan.members, plan.groups).GetElementSpaceSize() *
+                            sizeof(Statistic));
   }
 
   WAVEKIT_DEVICE static void Merge(const Op& op, const Seat& seat, int members, int groups,
@@ -68,7 +68,7 @@ struct TableTeam {
     const int blocks = get_cluster_size();
     const int columns = groups * Across;
     if (members == 1 && blocks == 1) return;
-    const auto table = Table(math::max(members, blocks), groups);
+    const auto table = Table(members, groups);
     const auto line = [&](int index) {
       return shared_memory<Statistic>() +
              static_cast<int>(table.CalculateOffset(make_multi_index(index, 0)));
@@ -78,41 +78,59 @@ struct TableTeam {
       const auto row = static_cast<unsigned>(seat.first_row + i);
       return static_cast<int>(math::min(row % Across * groups + row / Across, columns - 1U));
     };
+    const int own_line = members == 1 ? kBlockLine : kFirstEntryLine + seat.member;
     WAVEKIT_UNROLL
     for (int i = 0; i < Across; ++i) {
-      if (seat.in_tile && seat.first_row + i >= 0)
-        line(kFirstEntryLine + seat.member)[column_of(i)] = statistics[i];
+      if (seat.in_tile && seat.first_row + i >= 0) line(own_line)[column_of(i)] = statistics[i];
     }
-    block_sync_lds();
     Fold(op, columns, members, line, kBlockLine);
     if (blocks > 1) {
       cluster_arrive_shared();
       cluster_wait();
       // Whole lines at a time: scattered reads from other blocks are many times slower.
+      const int entries = math::min(members, blocks);
       WAVEKIT_NO_UNROLL
-      for (int at = get_thread_local_1d_id(); at < blocks * columns; at += get_block_size()) {
-        const int rank = at / columns;
-        const int column = at - rank * columns;
-        line(kFirstEntryLine + rank)[column] = cluster_shared(line(kBlockLine), rank)[column];
+      for (int at = get_thread_local_1d_id(); at < entries * columns; at += get_block_size()) {
+        const int entry = entries == 1 ? 0 : at / columns;
+        const int column = at - entry * columns;
+        line(kFirstEntryLine + entry)[column] =
+            MergeBlocks(op, line(kBlockLine) + column, entry, entries);
       }
       cluster_arrive_shared();
-      block_sync_lds();
-      Fold(op, columns, blocks, line, kClusterLine);
+      Fold(op, columns, entries, line, kFirstEntryLine);
     }
     block_sync_lds();
     WAVEKIT_UNROLL
     for (int i = 0; i < Across; ++i)
-      statistics[i] = line(blocks > 1 ? kClusterLine : kBlockLine)[column_of(i)];
+      statistics[i] = line(blocks > 1 ? kFirstEntryLine : kBlockLine)[column_of(i)];
   }
 
   // Other blocks may still be reading this one's totals.
   WAVEKIT_DEVICE static void End() { end_cluster_reduce(); }
 
  private:
+  // Of the cluster's blocks from `rank` on, `step` apart.
+  WAVEKIT_DEVICE static Statistic MergeBlocks(const Op& op, Statistic* local, int rank, int step) {
+    constexpr int kBatch = Across == 1 ? 4 : 1;
+    Statistic total = *cluster_shared(local, rank);
+    WAVEKIT_NO_UNROLL
+    for (rank += step; rank < get_cluster_size(); rank += kBatch * step) {
+      const auto of_block = [&](int i) {
+        return rank + i * step < get_cluster_size() ? *cluster_shared(local, rank + i * step)
+                                                    : Op::Empty();
+      };
+      op.Merge(total, pairwise_sum<kBatch>(of_block, merger(op)));
+    }
+    return total;
+  }
+
   // Merges the entries of each column, with as many lanes a column as the block can spare.
+  // A single entry is already in the line of totals.
   template <class Line>
   WAVEKIT_DEVICE static void Fold(const Op& op, int columns, int entries, const Line& line,
                                   int totals) {
+    if (entries == 1) return;
+    block_sync_lds();
     const int spare = platform::bit_width(get_block_size()) - platform::bit_width(columns - 1) - 1;
     const int log_lanes = math::max(
         math::min(spare, platform::bit_width(entries - 1), platform::bit_width(kWaveSize - 1)), 0);

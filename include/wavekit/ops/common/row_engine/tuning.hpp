@@ -22,12 +22,18 @@ struct SoftmaxPolicy {
   // for each thread.
   static constexpr int kStagedRowBytes = 208;
   static constexpr int kStagedLaneBytes = 128;
-  // So do unaligned rows along an axis that isn't innermost, and aligned ones of which a thread
-  // would hold no more than kTinyColumnBytes.
+  // So do unaligned rows along an axis that isn't innermost, with twice the bytes for elements of
+  // half a float's size, and aligned ones of which a thread would hold no more than
+  // kTinyColumnBytes.
   static constexpr int kStagedColumnBytes = 64;
   static constexpr int kTinyColumnBytes = 32;
   // The width of a tile of longer such rows. It is doubled where they don't start on cache lines.
   static constexpr int kColumnBytes = 128;
+  // Rows that suit none of the above are held in shared memory, in panels of about this size. Those
+  // are twice as wide as kColumnBytes, and up to twice as large where a cluster needs that.
+  static constexpr int kPanelBytes = 56 * 1024;
+  // A panel has about this much for each thread.
+  static constexpr int kPanelLaneBytes = 256;
 };
 
 namespace detail::row_engine {
@@ -44,6 +50,8 @@ struct Tuning {
   int staged_column_bytes;
   int tiny_column_bytes;
   int column_bytes;
+  int panel_bytes;
+  int panel_lane_bytes;
 };
 
 template <class Policy>
@@ -51,7 +59,8 @@ inline constexpr Tuning kTuningOf = {
     Policy::kBlockSize,          Policy::kSoloBlockSize,   Policy::kLargestBlockSize,
     Policy::kLargestClusterSize, Policy::kRounds,          Policy::kShortRowBytes,
     Policy::kStagedRowBytes,     Policy::kStagedLaneBytes, Policy::kStagedColumnBytes,
-    Policy::kTinyColumnBytes,    Policy::kColumnBytes};
+    Policy::kTinyColumnBytes,    Policy::kColumnBytes,     Policy::kPanelBytes,
+    Policy::kPanelLaneBytes};
 
 }  // namespace detail::row_engine
 }  // namespace wavekit::inline WAVEKIT_ABI

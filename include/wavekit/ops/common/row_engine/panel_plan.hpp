@@ -1,0 +1,222 @@
+// How the kernel that holds panels in shared memory cuts a problem into them.
+//
+// A tile is some neighbours within Runs, and each of its blocks has a panel: their pieces of some
+// of the runs. A thread takes one aligned vector of a piece, and then the same of every so-manyth
+// piece, which is equally misaligned. So each element of its vectors stays with one row.
+#pragma once
+
+#include "wavekit/ops/common/memory_units.hpp"
+#include "wavekit/ops/common/row_engine/held_plan.hpp"
+
+namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
+
+// Its `groups` are rows, and its `members` the threads that merge the statistics of one.
+struct PanelPlan : HeldPlan {
+  Runs runs = {};
+  // `groups` is more than `tile_rows` by a margin. With the statistics of those rows, a tile can
+  // write up to the next multiple of `sector` elements, so that no two tiles write to the same
+  // sector.
+  int sector = 0;  // if there is no margin
+  // Pieces that are whole runs and adjoin make one line, whose vectors reach from one to the next.
+  bool joined = false;
+  int layers = 1;   // a panel's extent in the first dimension of runs
+  int spacing = 1;  // between a thread's pieces, in the second
+  int vectors = 1;  // threads a line, which without `joined` is one piece
+  int steps = 1;    // vectors a thread
+  int slots = 1;    // how many of those it holds. It reads the others twice
+  bool in_place = true;
+
+  constexpr int Lines() const { return joined ? layers : layers * spacing; }
+  constexpr int LineLength() const {
+    return groups * static_cast<int>(runs.lengths[2]) * (joined ? spacing : 1);
+  }
+};
+
+// A table with this many entries leaves a gap after each vector's, which spreads them over the
+// banks.
+template <int Width>
+WAVEKIT_HOST_DEVICE constexpr int padded(int entries) {
+  return entries + static_cast<int>(static_cast<unsigned>(entries) / Width);
+}
+
+class PanelPlanner {
+ public:
+  constexpr PanelPlanner(const Geometry& geometry, const Footprint& footprint,
+                         const DeviceProperties& device, const Tuning& tuning)
+      : geometry_(geometry),
+        runs_(PanelRuns(geometry.runs, footprint.MostRows())),
+        footprint_(footprint),
+        device_(device),
+        tuning_(tuning),
+        width_(footprint.MostRows()),
+        segment_(static_cast<int>(runs_.lengths[2])),
+        period_(width_ / static_cast<int>(math::gcd(magnitude(runs_.strides[1]), width_))),
+        slot_bytes_(width_ * footprint.stored_bytes),
+        table_bytes_((width_ + 3) * footprint.statistic_bytes),
+        largest_block_(math::min(footprint.HoldingOf(Regime::kPanels).max_threads,
+                                 (device.shared_bytes_per_block - kSlackBytes) /
+                                     (table_bytes_ + slot_bytes_)) /
+                       device.wave_size * device.wave_size) {}
+
+  // Whether panels can hold the rows, and would be large enough to be worth a block.
+  constexpr bool Suits() const {
+    const int bytes = footprint_.ElementBytes();
+    return runs_.rows > 0 && geometry_.same_phase &&
+           2 * device_.shared_bytes_per_multiprocessor >= 3 * tuning_.panel_bytes &&
+           largest_block_ > kLongSegment + width_ &&
+           (runs_.Adjoin() || runs_.Length() * bytes >= kLineBytes / 2) &&
+           16 * runs_.rows * geometry_.length * bytes >= tuning_.panel_bytes;
+  }
+
+  // The first of these that is enough: a block, a cluster, narrower tiles, a second round, parts.
+  constexpr PanelPlan Plan() const {
+    const int largest =
+        math::min(math::max(2 * tuning_.panel_bytes, kSlackBytes), device_.shared_bytes_per_block);
+    // A small problem is over sooner in small panels.
+    const long_index_t share =
+        2 * geometry_.rows * geometry_.length * footprint_.stored_bytes / device_.multiprocessors;
+    const auto usual = static_cast<int>(
+        math::min(math::max(share, tuning_.panel_bytes / 4), tuning_.panel_bytes, largest));
+    const int tile_bytes = 2 * tuning_.column_bytes;
+    const PanelPlan parts = Cut(tile_bytes, usual, 1);
+    if (parts.parts == 1) return parts;
+    if (const PanelPlan plan = Cut(tile_bytes, math::min(usual + usual / 3, largest), 1);
+        plan.parts == 1)
+      return plan;
+
+    const int largest_cluster =
+        math::max(math::min(tuning_.largest_cluster_size, device_.max_cluster_size), 1);
+    if (parts.parts > 8 * largest_cluster) return parts;
+    for (int way = 0; way < (tuning_.rounds > 1 ? 3 : 2); ++way) {
+      for (int bytes = usual;; bytes = math::min(bytes + bytes / 8 + kSlackBytes, largest)) {
+        PanelPlan plan = Cut(way == 1 ? tile_bytes / 2 : tile_bytes, bytes, way == 2 ? 2 : 1);
+        if (plan.parts <= largest_cluster) {
+          plan.cluster = static_cast<int>(plan.parts);
+          plan.parts = 1;
+          return plan;
+        }
+        if (bytes == largest) break;
+      }
+    }
+    return parts;
+  }
+
+ private:
+  static constexpr int kSlackBytes = 256;   // for rounding the tables' sizes
+  static constexpr int kMostSlots = 32;     // a longer chain of additions would lose accuracy
+  static constexpr int kLongSegment = 256;  // in threads
+
+  // Long or few segments are better taken as runs of one element, which adjoin.
+  static constexpr Runs PanelRuns(const Runs& runs, int width) {
+    const long_index_t segment = runs.lengths[2];
+    if (segment <
+        math::min(2 * runs.lengths[1], kLongSegment * math::gcd(magnitude(runs.strides[1]), width)))
+      return runs;
+    if (runs.lengths[0] > 1) return {};
+    return {1, {runs.lengths[1], segment, 1}, {runs.strides[1], 1}};
+  }
+
+  // The size of the fewest equal shares of `length` that are at most `most`.
+  static constexpr int Share(long_index_t length, long_index_t most) {
+    return static_cast<int>(
+        math::integer_divide_ceil(length, math::integer_divide_ceil(length, math::max(most, 1))));
+  }
+
+  constexpr int Sector() const { return kSectorBytes / footprint_.ElementBytes(); }
+
+  // At least `tile_bytes` wide, and wider where that fills the slots of more threads.
+  constexpr int TileRows(int tile_bytes, int threads, int slots) const {
+    const auto rows_for = [&](int block, long_index_t lines) {
+      return math::min((block / lines - 1) * width_ / segment_, block);
+    };
+    const int margin = math::integer_divide_ceil(Sector(), segment_);
+    const long_index_t lines =
+        runs_.lengths[0] * period_ * math::integer_divide_ceil(runs_.lengths[1], period_ * slots);
+    const long_index_t wanted =
+        math::max(math::integer_divide_ceil(tile_bytes / footprint_.ElementBytes(), segment_),
+                  rows_for(threads, lines) - margin, 1);
+    const long_index_t widest = math::max(rows_for(largest_block_, period_), 1);
+    // A tile that spans its runs has no sides.
+    if (runs_.rows <= math::min(wanted + wanted / 4 + margin, widest))
+      return static_cast<int>(runs_.rows);
+    const long_index_t most = math::min(wanted, widest - margin);
+    const int unit = segment_ == 1 && most >= Sector() ? Sector() : 1;
+    return unit * Share(math::integer_divide_ceil(runs_.rows, unit), most / unit);
+  }
+
+  // Panels of about `bytes` of shared memory, each of which is a part.
+  constexpr PanelPlan Cut(int tile_bytes, int bytes, int rounds) const {
+    using math::integer_divide_ceil;
+    const auto slots_for = [&](int block) {
+      return math::min(math::max(((bytes - kSlackBytes) / block - table_bytes_) / slot_bytes_, 1),
+                       kMostSlots);
+    };
+    const int lane_bytes = math::max(tuning_.panel_lane_bytes, slot_bytes_) + table_bytes_;
+    const int threads =
+        math::min(math::max((bytes / lane_bytes + device_.wave_size / 2) / device_.wave_size, 1) *
+                      device_.wave_size,
+                  largest_block_);
+    const int rows = TileRows(tile_bytes, threads, slots_for(threads) * rounds);
+    PanelPlan plan{{.groups = rows, .tile_rows = rows}, runs_};
+    plan.in_place = footprint_.in_place;
+    const bool has_sides = rows < runs_.rows;
+    const int alignment = has_sides ? math::gcd(runs_.alignment, rows * segment_) : runs_.alignment;
+    // Narrow elements take so many instructions that a margin costs more than sharing half a
+    // sector.
+    const bool pays = footprint_.ElementBytes() >= 4 || alignment < footprint_.width;
+    // In place, the margin could be overwritten before it is read.
+    if (has_sides && pays && !footprint_.in_place && !footprint_.has_mark) {
+      const int margin = integer_divide_ceil(Sector() - math::gcd(alignment, Sector()), segment_);
+      if (4 * margin <= rows) {
+        plan.sector = Sector();
+        plan.groups += margin;
+      }
+    }
+    plan.joined = !has_sides && runs_.Adjoin();
+    const int piece = plan.groups * segment_;
+    plan.vectors = integer_divide_ceil(piece + width_ - math::gcd(alignment, width_), width_);
+
+    // The threads of `period_` pieces come as one unit.
+    const int unit = plan.joined ? period_ * piece / width_ : period_ * plan.vectors;
+    const int units = math::max(threads / unit, 1);
+    const auto block_of = [&](int count) {
+      return math::integer_least_multiple(math::max(count * unit, plan.groups), device_.wave_size);
+    };
+    const int most_steps = slots_for(block_of(units)) * rounds - (plan.joined ? 1 : 0);
+    // A layer keeps as many threads as it needs, or as cover two lines of the cache.
+    const long_index_t periods = integer_divide_ceil(runs_.lengths[1], period_);
+    const int least =
+        plan.joined ? integer_divide_ceil(2 * kLineBytes / footprint_.ElementBytes(), unit * width_)
+                    : 1;
+    const auto layer_units = static_cast<int>(math::min(
+        math::max(integer_divide_ceil(periods, math::max(most_steps, 1)), least), periods, units));
+    plan.spacing = layer_units * period_;
+    plan.layers = Share(runs_.lengths[0], units / layer_units);
+    plan.steps = Share(integer_divide_ceil(periods, layer_units), most_steps);
+    if (plan.joined) plan.vectors = layer_units * unit;
+    plan.block = block_of(plan.layers * layer_units);
+    // A joined line that starts within a vector ends within one more.
+    plan.slots = math::min(plan.steps + (plan.joined ? 1 : 0), slots_for(block_of(units)));
+    plan.members =
+        math::min(plan.block / plan.groups,
+                  integer_divide_ceil(plan.layers * plan.spacing * segment_, width_ / 2 + 1));
+    plan.parts = integer_divide_ceil(runs_.lengths[0], plan.layers) *
+                 integer_divide_ceil(runs_.lengths[1], plan.spacing * plan.steps);
+    plan.tiles = geometry_.rows / runs_.rows * integer_divide_ceil(runs_.rows, rows);
+    return plan;
+  }
+
+  const Geometry& geometry_;
+  Runs runs_;
+  const Footprint& footprint_;
+  const DeviceProperties& device_;
+  const Tuning& tuning_;
+  int width_;
+  int segment_;
+  int period_;  // after this many runs, the misalignment repeats
+  int slot_bytes_;
+  int table_bytes_;  // for each thread
+  int largest_block_;
+};
+
+}  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine
