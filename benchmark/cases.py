@@ -20,6 +20,11 @@ ELEMENT_BYTES = {
     for name in names.split()
 }
 
+# How many inputs of the case's shape each of these has. They map a row after seeing all of it.
+ROW_MAP_INPUTS = {"softmax": 1, "log_softmax": 1, "cross_entropy": 1, "softmax_backward": 2}
+LINE_BYTES = 128
+ON_CHIP_BYTES = 2 << 20
+
 
 class Case(NamedTuple):
     op: str
@@ -60,6 +65,22 @@ class Case(NamedTuple):
     def axes(self) -> list[int]:
         axes = self.integers("axes") or self.integers("axis") or [-1]
         return [axis % len(self.lengths) for axis in axes]
+
+    @property
+    def second_read_factor(self) -> float:
+        """The bytes that it must move over the floor's: 1 unless a row can't be held on chip."""
+        if not (inputs := ROW_MAP_INPUTS.get(self.op, 0)):
+            return 1
+        lengths, axes = self.lengths, self.axes
+        # Memory moves in lines, so a row comes with its neighbours in those that it touches.
+        touched = span = ELEMENT_BYTES[self.dtype]
+        for axis in reversed(range(len(lengths))):
+            span *= lengths[axis]
+            if axis in axes:
+                touched *= lengths[axis]
+            elif touched < LINE_BYTES:
+                touched = min(span, LINE_BYTES)
+        return 1 if inputs * touched <= ON_CHIP_BYTES else (2 * inputs + 1) / (inputs + 1)
 
 
 Row = tuple[Case, dict[str, str]]

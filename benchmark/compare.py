@@ -24,8 +24,9 @@ PEERS = {
 RESULT_COLUMNS = ("variant", "device", "time", "floor", "GBps", "error")
 STORED_PEERS = HERE / "h100_peers.csv"
 STORED_DEVICE = "H100 80GB HBM3"
-RATIOS = ("share", "/target", "x best", "x eager", "/normal", "as op")
+RATIOS = ("share", "2 reads", "/target", "x best", "x eager", "/normal", "as op")
 LEGEND = """share: floor / time.  /target, /normal: our time over the target's, or normal data's.
+2 reads: for rows too long for the chip, the share of a floor that reads the inputs twice.
 x best, x eager: how many times as fast as the best peer, or PyTorch eager.
 as op: the time through our PyTorch operator over that of the direct call."""
 
@@ -40,6 +41,10 @@ class Score:
     gigabytes_per_second: float
     ratios: dict[str, float]
     best_peer: str
+
+    @property
+    def fair_share(self) -> float:
+        return self.ratios.get("2 reads", self.ratios["share"])
 
     @property
     def group(self) -> str:
@@ -66,6 +71,8 @@ def score(results: list[Row], peers: PeerTimes) -> list[Score]:
         known = peers.get(case, {})
         best_time, best = min(((known[p], p) for p in PEERS if p in known), default=(0, ""))
         ratios = {"share": float(row["floor"]) / time}
+        if case.second_read_factor > 1:
+            ratios["2 reads"] = ratios["share"] * case.second_read_factor
         if "target" in known:
             ratios["/target"] = time / known["target"]
         if best:
@@ -79,7 +86,7 @@ def score(results: list[Row], peers: PeerTimes) -> list[Score]:
         scores.append(Score(case, variant, time, float(row["GBps"]), ratios, best))
     if all("/target" in each.ratios for each in scores):
         return sorted(scores, key=lambda each: -each.ratios["/target"])
-    return sorted(scores, key=lambda each: each.ratios["share"])
+    return sorted(scores, key=lambda each: each.fair_share)
 
 
 def geometric_means(scores: list[Score]) -> dict[str, float]:
@@ -104,9 +111,10 @@ def print_scores(scores: list[Score], worst: int | None) -> None:
     groups = defaultdict(list)
     for each in scores:
         groups[each.group].append(each)
-    print(f"\nGeometric means, then the median and lowest share\n{'cases':>14}{heading}")
+    print("\nGeometric means, then the median and lowest share, on two reads where that applies")
+    print(f"{'cases':>14}{heading}")
     for name, members in [*sorted(groups.items()), ("all", scores)]:
-        shares = [each.ratios["share"] for each in members]
+        shares = [each.fair_share for each in members]
         print(
             f"{len(members):14}{cells(geometric_means(members))}"
             f"  {statistics.median(shares):.2f} {min(shares):.2f}  {name}"

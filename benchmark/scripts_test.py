@@ -83,6 +83,20 @@ class CompareTest(unittest.TestCase):
         self.assertEqual(scores[1].ratios["/normal"], 2)
         self.assertAlmostEqual(compare.geometric_means(scores)["x eager"], 4)
 
+    def test_only_rows_too_long_for_the_chip_are_judged_on_two_reads(self) -> None:
+        for op, shape, axes, share in [
+            ("softmax", "9x524288", "1", 0.5),
+            ("softmax", "9x524289", "1", 0.75),
+            ("softmax", "16384x1000", "0", 0.5),
+            ("softmax", "16385x1000", "0", 0.75),
+            ("softmax", "100000x5", "0", 0.5),
+            ("softmax", "1000x9x500", "0:2", 0.5),
+            ("softmax_backward", "9x262145", "1", 0.5 * 5 / 3),
+            ("reduce", "9x9999999", "1", 0.5),
+        ]:
+            case = Case(op, "f32", shape, f"axes={axes}", "normal")
+            self.assertAlmostEqual(compare.score([result(case, 20)], {})[0].fair_share, share)
+
     def test_a_failure_sets_the_status_and_a_skip_does_not(self) -> None:
         for error, status in [("failed: wrong index", 1), ("skipped: no such type", 0)]:
             results = [result(self.NORMAL, 20), result(self.TIES, 0, error)]

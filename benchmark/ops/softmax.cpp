@@ -1,6 +1,7 @@
 #include "wavekit/softmax.hpp"
 
 #include <cmath>
+#include <stdexcept>
 
 #include "harness/check.hpp"
 #include "harness/for_each.hpp"
@@ -28,6 +29,78 @@ void run_softmax(Trial& trial) {
     });
     check_softmax(trial, x, y, Log);
   });
+}
+
+struct Doubled {
+  WAVEKIT_DEVICE void operator()(float& y, float x) const { y = 2 * x; }
+};
+
+struct CausalMask {
+  WAVEKIT_DEVICE void operator()(float& y, float x, const wk::MultiIndex<4>& index) const {
+    y = index[3] <= index[2] ? x : wk::NumericLimits<float>::NegativeInfinity();
+  }
+};
+
+// These two change a tensor after the timing, so that the check of a plain softmax applies.
+struct Multiply {
+  WAVEKIT_DEVICE void operator()(std::int64_t i) const { data[i] = factor * data[i]; }
+
+  wk::bhalf_t* data;
+  float factor;
+};
+
+struct MaskLaterKeys {
+  WAVEKIT_DEVICE void operator()(std::int64_t i) const {
+    if (i % keys > i / keys % queries) data[i] = wk::NumericLimits<float>::NegativeInfinity();
+  }
+
+  wk::bhalf_t* data;
+  std::int64_t queries;
+  std::int64_t keys;
+};
+
+enum class Fused { kInput, kOutput, kCausal };
+
+// Each is a softmax of its own to compile, so they come in one type.
+template <Fused Kind>
+void run_fused(Trial& trial) {
+  const Case& spec = trial.Spec();
+  read_policy<TunableSoftmax>(spec);
+  const Shape& lengths = spec.Lengths();
+  if (Kind == Fused::kCausal && lengths.size() != 4) {
+    throw std::runtime_error("transform=causal takes four axes");
+  }
+  const std::vector<int> axes = spec.Axes();
+  with_type<wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+    const auto x = trial.Input<T>(lengths);
+    const auto y = trial.Output<T>(lengths);
+    const auto call = [&](const auto& input, const auto& output) {
+      wk::softmax<TunableSoftmax>(trial.Context(), input, output, {.axes = axes});
+    };
+    const auto change = [&](auto f) { for_each_index(trial.Context(), volume(lengths), f); };
+    if constexpr (Kind == Fused::kInput) {
+      trial.Time([&] { call(wk::transform_input(trial.View(x), Doubled{}), trial.View(y)); });
+      change(Multiply{trial.Data(x), 2});
+    } else if constexpr (Kind == Fused::kOutput) {
+      trial.Time([&] { call(trial.View(x), wk::transform_output(trial.View(y), Doubled{})); });
+      change(Multiply{trial.Data(y), 0.5});
+    } else {
+      trial.Time([&] {
+        const auto scores =
+            wk::make_tensor_view(trial.Data(x), {lengths[0], lengths[1], lengths[2], lengths[3]});
+        call(wk::transform_input(scores, CausalMask{}), trial.View(y));
+      });
+      change(MaskLaterKeys{trial.Data(x), lengths[2], lengths[3]});
+    }
+    check_softmax(trial, x, y, false);
+  });
+}
+
+void choose_softmax(Trial& trial) {
+  trial.RunChoice("transform", {{"", run_softmax<false>},
+                                {"input", run_fused<Fused::kInput>},
+                                {"output", run_fused<Fused::kOutput>},
+                                {"causal", run_fused<Fused::kCausal>}});
 }
 
 [[maybe_unused]] void check_backward(const Trial& trial, const Operand& y, const Operand& dy,
@@ -117,7 +190,7 @@ void run_cross_entropy(Trial& trial) {
   });
 }
 
-const Registration kSoftmax("softmax", run_softmax<false>);
+const Registration kSoftmax("softmax", choose_softmax);
 const Registration kLogSoftmax("log_softmax", run_softmax<true>);
 const Registration kBackward("softmax_backward", run_backward);
 const Registration kCrossEntropy("cross_entropy", run_cross_entropy);
