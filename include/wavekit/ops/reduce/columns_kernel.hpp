@@ -78,12 +78,9 @@ struct ReduceColumnsKernel {
     while (lines > 0) {
       const bool inside = IsInside(address);
       const int count = inside ? math::min(lines - last_alone, 2 * kColumnBatch) : 1;
-      const long_index_t second_address = address + kColumnBatch * step;
-      const Batch first = Fetch(address, inside ? count : 0);
-      const Batch second = Fetch(second_address, count - kColumnBatch);
-      FoldBatch(states, inside ? Decode(first, address, count) : LoadInside(address), count, at);
-      if (const int rest = count - kColumnBatch; rest > 0) {
-        FoldBatch(states, Decode(second, second_address, rest), rest, at + kColumnBatch * lanes);
+      if (!inside || !FoldByIndex(states, address, count, at)) {
+        FoldBatches(states, source, address, count, at, inside,
+                    [&](int line) { return address + line * step; });
       }
       address += count * step;
       at += count * lanes;
@@ -91,21 +88,52 @@ struct ReduceColumnsKernel {
     }
   }
 
-  WAVEKIT_DEVICE Batch Fetch(long_index_t address, int count) const {
+  // For a transform that takes the index: one division serves all the lines, if they allow it.
+  WAVEKIT_DEVICE bool FoldByIndex([[maybe_unused]] States& states,
+                                  [[maybe_unused]] long_index_t address, [[maybe_unused]] int count,
+                                  [[maybe_unused]] int at) const {
+    if constexpr (S::kIsTransformed && !S::kIsDirect) {
+      const auto indices = source.Order().template LineAt<kWidth, false>(address, plan.step, count);
+      if (source.IsFlat() && indices.exists) {
+        FoldBatches(states, DirectMemory{source.Data()}, address, count, at, true,
+                    [&](int line) { return indices[line]; });
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // Up to two batches of lines. `where_is(line)` gives what Decode needs to know of one.
+  template <class Memory, class WhereIs>
+  WAVEKIT_DEVICE void FoldBatches(States& states, const Memory& memory, long_index_t address,
+                                  int count, int at, bool inside, const WhereIs& where_is) const {
+    const int rest = count - kColumnBatch;
+    const Batch first = Fetch(memory, address, inside ? count : 0);
+    const Batch second = Fetch(memory, address + kColumnBatch * plan.step, rest);
+    FoldBatch(states, inside ? Decode(first, 0, count, where_is) : LoadInside(address), count, at);
+    if (rest <= 0) return;
+    FoldBatch(states, Decode(second, kColumnBatch, rest, where_is), rest,
+              at + kColumnBatch * plan.threads.lanes);
+  }
+
+  template <class Memory>
+  WAVEKIT_DEVICE Batch Fetch(const Memory& memory, long_index_t address, int count) const {
     Batch batch;
     WAVEKIT_UNROLL
     for (int line = 0; line < kColumnBatch; ++line, address += plan.step) {
-      if (line < count) batch(line) = source.template Fetch<kWidth>(address);
+      if (line < count) batch(line) = memory.template Read<kWidth>(address);
     }
     return batch;
   }
 
-  WAVEKIT_DEVICE Lines Decode(const Batch& batch, long_index_t address, int count) const {
+  template <class WhereIs>
+  WAVEKIT_DEVICE Lines Decode(const Batch& batch, int first, int count,
+                              const WhereIs& where_is) const {
     Lines lines;
     WAVEKIT_UNROLL
     for (int line = 0; line < kColumnBatch; ++line) {
       if (S::kIsTransformed && line >= count) continue;
-      lines(line) = source.Decode(batch[line], address + line * plan.step);
+      lines(line) = source.Decode(batch[line], where_is(first + line));
     }
     return lines;
   }

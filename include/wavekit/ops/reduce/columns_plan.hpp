@@ -40,7 +40,12 @@ class ReduceColumnShape {
         aligned_(origin % width_ == 0 && period_ == 1 &&
                  problem.across.StridesDivideBy(0, width_)) {
     const bool whole_vectors = aligned_ && columns_.length % width_ == 0;
-    suits = columns_.strides[0] == 1 && problem.along.Rank() == 1 &&
+    // A tile reads a whole sheet of lines in one go, and gives each column a thread.
+    const bool fits_tile =
+        columns_.length <= tuning.block_size && lines_.strides[0] == columns_.length &&
+        lines_.length * columns_.length * types.StoredBytes() <= tuning.tile_bytes * 7 / 8 &&
+        problem.across.Rank() > 0;
+    suits = !fits_tile && columns_.strides[0] == 1 && problem.along.Rank() == 1 &&
             (whole_vectors || types.reads_gaps) &&
             columns_.length * types.StoredBytes() >= tuning.wide_column_bytes &&
             lines_.length >= long_index_t{period_} * tuning.long_column_length &&

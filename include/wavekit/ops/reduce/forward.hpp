@@ -20,7 +20,9 @@ constexpr ReduceKernels kernels_for() {
   constexpr long_index_t kLength = static_last_length<X>();
   constexpr long_index_t kKept = view_t<Y>::kRank == 0 ? 1 : static_last_length<Y>();
   if (kLength == 0 || kKept == kLength) return ReduceKernels::kAll;
-  const bool is_long = kLength * long_index_t{sizeof(element_of_t<X>)} >= Policy::kShortRowBytes;
+  constexpr long_index_t kBytes = kLength * long_index_t{sizeof(element_of_t<X>)};
+  const bool is_long =
+      kBytes >= Policy::kShortRowBytes && suits_lanes(kBytes, 1, Policy::kShortRowBytes);
   return is_long && kKept != 0 ? ReduceKernels::kRows : ReduceKernels::kRowsAndTiles;
 }
 

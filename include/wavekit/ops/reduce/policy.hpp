@@ -11,9 +11,10 @@ struct ReducePolicy {
   static constexpr int kBlockSize = 256;
   // A row gets fewer lanes, down to a wave, while each has at most this many vectors.
   static constexpr int kVectorsPerLane = 64;
-  // Shorter rows go through shared memory, unless their length suits vectors.
+  // Shorter runs go through shared memory, unless their length suits vectors. A run that is a
+  // whole row may be four times as long.
   static constexpr int kShortRowBytes = 256;
-  // So do columns that are shorter, or together narrower, than this.
+  // Columns that are shorter, or together narrower, than this go there too.
   static constexpr int kLongColumnLength = 24;
   static constexpr int kWideColumnBytes = 64;
   // A block's shared memory: one tile of whole rows, or two of parts of rows.

@@ -21,9 +21,10 @@ using TilePlace = std::uint16_t;
 // well, then along the rows, and then across more of them.
 class TileGrower {
  public:
-  constexpr TileGrower(const ReduceTileShape& shape, const ReduceTuning& tuning, int buffers,
-                       long_index_t buffer_bytes)
+  constexpr TileGrower(const ReduceTileShape& shape, const ReduceTuning& tuning, int wave_size,
+                       int buffers, long_index_t buffer_bytes)
       : shape_(shape),
+        wave_size_(wave_size),
         block_size_(tuning.block_size),
         buffers_(buffers),
         buffer_bytes_(buffer_bytes),
@@ -36,6 +37,7 @@ class TileGrower {
     // Pieces that are a little long are better than two short ones.
     const long_index_t columns = strip / math::max(shape.strides[kColumns], 1);
     Grow(kColumns, shape.lengths[kColumns] < 2 * columns ? shape.lengths[kColumns] : columns);
+    Balance(box_);
     if (!Grow(kLines)) return;
     if (IsFull(kColumns) && shape.IsClose(shape.strides[kSheets], shape.Stage(box_).piece_length)) {
       Grow(kSheets, strip / shape.strides[kSheets]);
@@ -46,23 +48,17 @@ class TileGrower {
   constexpr bool HoldsWholeRows() const { return count_positions(box_) == shape_.row_length; }
 
   // The box, less what would leave threads idle.
-  constexpr TileBox Trimmed(int wave_size) const {
+  constexpr TileBox Trimmed() const {
     TileBox box = box_;
     const TileAxis kept = box[kSheets] > 1 ? kSheets : kColumns;
-    constexpr int kBatchedRows = kShortRowBatch * kRowSpacing;
-    const bool batches = count_rows(box) > block_size_;
     RoundDown(box, kept, count_rows(box), block_size_ * kShortRowBatch);
-    if (kept == kColumns) {
-      // The last tile should be about as wide as the others.
-      const long_index_t length = shape_.lengths[kColumns];
-      const long_index_t even =
-          math::integer_divide_ceil(length, math::integer_divide_ceil(length, box[kColumns]));
-      const long_index_t granule = batches ? kBatchedRows : math::max(wave_size / box[kRun], 1);
-      box[kColumns] = math::min(box[kColumns], math::integer_least_multiple(even, granule));
-    }
+    Balance(box);
     const long_index_t room = math::max(block_size_ / count_rows(box), 1);
     const long_index_t lanes = room >= box[kRun] ? room / box[kRun] * box[kRun] : room;
-    RoundDown(box, IsFull(kLines) ? kLayers : kLines, count_positions(box), lanes * kTileFold);
+    const long_index_t positions = count_positions(box);
+    if (5 * positions < 4 * math::integer_least_multiple(positions, lanes * kTileFold)) {
+      RoundDown(box, IsFull(kLines) ? kLayers : kLines, positions, lanes * kTileFold);
+    }
     return box;
   }
 
@@ -93,6 +89,16 @@ class TileGrower {
     return IsFull(axis);
   }
 
+  // Narrows a box, in whole waves or batches, so that the last tile is about as wide as the others.
+  constexpr void Balance(TileBox& box) const {
+    const long_index_t length = shape_.lengths[kColumns];
+    const long_index_t even =
+        math::integer_divide_ceil(length, math::integer_divide_ceil(length, box[kColumns]));
+    const long_index_t granule = box[kColumns] > block_size_ ? kShortRowBatch * kRowSpacing
+                                                             : math::max(wave_size_ / box[kRun], 1);
+    box[kColumns] = math::min(box[kColumns], math::integer_least_multiple(even, granule));
+  }
+
   // Shortens a partial axis, so that the `count` that it is a factor of nearly fills its multiples.
   constexpr void RoundDown(TileBox& box, TileAxis axis, long_index_t count,
                            long_index_t multiple) const {
@@ -101,6 +107,7 @@ class TileGrower {
   }
 
   const ReduceTileShape& shape_;
+  int wave_size_;
   int block_size_;
   int buffers_;
   long_index_t buffer_bytes_;  // of elements, without padding
@@ -116,12 +123,12 @@ constexpr TileBox choose_tile_box(const ReduceTileShape& shape, const DeviceProp
   const long_index_t room = math::min(
       math::max(share * shape.types.staged_bytes, tuning.tile_bytes / 4), tuning.tile_bytes);
   if (shape.row_length * shape.types.staged_bytes <= room) {
-    const TileGrower single{shape, tuning, 1, room};
-    if (single.HoldsWholeRows()) return single.Trimmed(device.wave_size);
+    const TileGrower single{shape, tuning, device.wave_size, 1, room};
+    if (single.HoldsWholeRows()) return single.Trimmed();
   }
   // Rows that take several tiles take two buffers: small ones, as the last overlaps no loads.
   constexpr int kStreamedBytes = 14 * 1024;
-  return TileGrower{shape, tuning, 2, math::min(room, kStreamedBytes)}.Trimmed(device.wave_size);
+  return TileGrower{shape, tuning, device.wave_size, 2, math::min(room, kStreamedBytes)}.Trimmed();
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

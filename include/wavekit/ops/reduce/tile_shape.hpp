@@ -36,6 +36,13 @@ struct StagedBox {
   long_index_t size = 1;
 };
 
+// Whether lanes that read whole vectors are the better way through a row of contiguous runs.
+constexpr bool suits_lanes(long_index_t run_bytes, long_index_t runs, int short_row_bytes) {
+  constexpr int kManyRuns = 32;
+  if (run_bytes % kSectorBytes == 0 && runs < kManyRuns) return true;
+  return run_bytes >= (runs == 1 ? 4 : 1) * long_index_t{short_row_bytes};
+}
+
 class ReduceTileShape {
  public:
   // `outputs` is the problem's `across` in all its tensors.
@@ -49,10 +56,7 @@ class ReduceTileShape {
     if (row_length == 0) return;
     if (problem.along.Innermost().strides[0] == 1) Set(kRun, problem.along.RemoveInnermost());
     const long_index_t run = lengths[kRun];
-    const long_index_t run_bytes = run * types.StoredBytes();
-    // Lanes that read whole vectors are the better way through a few runs of whole sectors.
-    const bool few_sectors = run_bytes % kSectorBytes == 0 && row_length / run < kManyLines;
-    if (run_bytes >= tuning.short_row_bytes || few_sectors) return;
+    if (suits_lanes(run * types.StoredBytes(), row_length / run, tuning.short_row_bytes)) return;
 
     Set(kLines, problem.along.RemoveInnermost());
     Set(kLayers, problem.along.RemoveInnermost());
@@ -128,8 +132,6 @@ class ReduceTileShape {
   bool suits = false;  // whether tiles beat groups of lanes
 
  private:
-  static constexpr int kManyLines = 32;
-
   constexpr void Set(TileAxis axis, const Dimension<1>& dimension) {
     lengths[axis] = dimension.length;
     strides[axis] = dimension.strides[0];
