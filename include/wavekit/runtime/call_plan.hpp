@@ -15,6 +15,7 @@ struct PlannedLaunch {
   unsigned block;
   unsigned shared_bytes;
   unsigned cluster;
+  const void* entry = nullptr;  // differs between the instances of a kernel
 };
 
 struct CallPlan {

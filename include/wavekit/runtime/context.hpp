@@ -92,9 +92,9 @@ class Context {
   bool IsDryRun() const { return dry_run_ != nullptr; }
 
   // In a dry run, takes the place of a launch.
-  void NoteLaunch(const char* signature, const platform::Launch& launch) {
+  void NoteLaunch(const char* signature, const void* entry, const platform::Launch& launch) {
     dry_run_->launches.push_back({detail::last_name_in(signature), launch.grid, launch.block,
-                                  launch.shared_bytes, launch.cluster});
+                                  launch.shared_bytes, launch.cluster, entry});
   }
 
   // Gives the scratch memory back, in stream order. That ends the life of the graphs captured so

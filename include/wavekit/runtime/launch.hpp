@@ -81,10 +81,11 @@ void launch(Context& ctx, const Kernel& kernel, const LaunchConfig& config, Args
   const platform::Launch checked =
       detail::checked_launch(ctx.Device(), config, platform::kMaxThreadsOf<Kernel>);
   if (checked.grid == 0) return;
-  if (ctx.IsDryRun()) return ctx.NoteLaunch(detail::signature_with<Kernel>(), checked);
-  const detail::OnDevice on_device{ctx.DeviceOrdinal()};
   using Call = detail::KernelCall<Kernel, std::index_sequence_for<Args...>, Args...>;
-  ctx.PrepareKernel(reinterpret_cast<const void*>(&platform::kernel_entry<Kernel, Call>), checked);
+  const auto* entry = reinterpret_cast<const void*>(&platform::kernel_entry<Kernel, Call>);
+  if (ctx.IsDryRun()) return ctx.NoteLaunch(detail::signature_with<Kernel>(), entry, checked);
+  const detail::OnDevice on_device{ctx.DeviceOrdinal()};
+  ctx.PrepareKernel(entry, checked);
   platform::launch_kernel<Kernel>(ctx.Stream(), checked, Call{{args}..., kernel});
 }
 
