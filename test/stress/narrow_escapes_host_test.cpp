@@ -44,7 +44,7 @@ TEST(NarrowEscapes, ZerosOfEitherSignTieAcrossThreadsAndBlocks) {
 
 // The emulator can't run a row this long, so these are the partial results of two of its parts.
 TEST(NarrowEscapes, ATieBetweenPositionsPast32BitsGoesToTheLower) {
-  const auto reducer = wk::detail::make_reducer<Op::MAX, float, float>(false);
+  const auto reducer = wk::detail::make_reducer<Op::MAX, float, float>(false, true);
   auto state = reducer.Start<1>();
   reducer.Fold(state, wk::Vector<float, 1>{2.0F}, 0);
   for (const std::int64_t high : {std::int64_t{1} << 31, (std::int64_t{1} << 32) + 1}) {

@@ -104,9 +104,9 @@ inline std::vector<Recipe> plan_boundaries_up_to(std::int64_t most_elements) {
         const Recipe recipe = of_length(length);
         Case c{seed, recipe.scenario};
         recipe.Of().draw(c);
-        std::vector<std::pair<const char*, unsigned>> kernels;
+        std::vector<std::pair<const void*, unsigned>> kernels;
         for (const wk::PlannedLaunch& launch : worker.Plan(c).launches) {
-          kernels.emplace_back(launch.kernel.data(), launch.cluster);
+          kernels.emplace_back(launch.entry, launch.cluster);
         }
         return kernels;
       };

@@ -1,6 +1,8 @@
 // Random reductions and their gradients.
 #pragma once
 
+#include <cfloat>
+
 #include "ops/reduce/check.hpp"
 #include "stress/calls.hpp"
 #include "stress/case.hpp"
@@ -84,7 +86,10 @@ void draw_reduction(Case& c, Reduce<X, Y> reduce) {
       const long double value = alpha * expected.value + prior;
       long double slack =
           allowed_error<X>(op, rows.steps.size()) * std::abs(alpha) * expected.scale;
-      if (alpha != 1 || beta != 0) slack += 2 * kRounding<Y> * (std::abs(value) + std::abs(prior));
+      if (alpha != 1 || beta != 0) {
+        // A subnormal result is rounded before alpha applies.
+        slack += 2 * kRounding<Y> * (std::abs(value) + std::abs(prior) + std::abs(alpha) * DBL_MIN);
+      }
       const std::int64_t index = std::max<std::int64_t>(expected.index, 0);
       if (is_close(results[i], value, slack) && (!indices || found[i] == index)) continue;
       return testing::AssertionFailure()

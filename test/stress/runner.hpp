@@ -50,15 +50,16 @@ inline int many_threads() {
   return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 8, 16);
 }
 
-// Each thread has a stream of its own. They stop at a failure, since a fault on the device also
-// fails the cases that other threads have in hand: of those, the guilty one fails when run alone.
+// Each thread has a stream of its own. They stop after a few wrong results, or at the first Error.
+// A fault on the device fails every case in hand: of those, the guilty one fails when run alone.
 inline void run_all(const std::vector<Recipe>& recipes, Manner manner,
                     int thread_count = many_threads()) {
   std::atomic<std::size_t> next = 0;
   std::atomic<int> failures = 0;
+  std::atomic<bool> stop = false;
   const auto work = [&] {
     Worker worker;
-    for (std::size_t i = next++; i < recipes.size() && failures == 0; i = next++) {
+    for (std::size_t i = next++; i < recipes.size() && !stop; i = next++) {
       Case c{recipes[i].seed, recipes[i].scenario};
 #if defined(WAVEKIT_EMULATE)
       wk::emulator::settings().shuffle_seed = recipes[i].seed;
@@ -68,7 +69,7 @@ inline void run_all(const std::vector<Recipe>& recipes, Manner manner,
         Stage stage{worker, c};
         manner(stage);
       } catch (const std::exception& error) {
-        ++failures;
+        if (++failures >= 30 || dynamic_cast<const wk::Error*>(&error) != nullptr) stop = true;
         ADD_FAILURE() << error.what() << "\n" << description_of(recipes[i], c);
       }
     }

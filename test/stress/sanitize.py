@@ -1,6 +1,6 @@
 """Runs the tests of a CUDA build under compute-sanitizer's four tools.
 
-It also counts the kernels that each tool saw, against all those in the program.
+It also counts the kernels that each tool saw, against all of the library's in the program.
 """
 
 import argparse
@@ -22,12 +22,7 @@ TOOLS = {
     "memcheck": [],
     "synccheck": [],
 }
-# Each filter is a process of its own, for each tool.
-TESTS = {
-    "test_stress": [f"*ExactAllocations*/{part}" for part in range(4)],
-    "test_sharded": ["*"],
-    "test_wavekit": ["*"],
-}
+PROGRAMS = ["test_stress", "test_collective", "test_sharded", "test_wavekit"]
 
 
 @dataclass(frozen=True)
@@ -39,12 +34,19 @@ class Outcome:
 
 
 def kernels_in(program: Path) -> dict[int, str]:
-    """The kernels' mangled names, by their place in the program. Two units may repeat one."""
+    """The library's kernels, by their place in the program. Two units may repeat one."""
     table = subprocess.run(["nm", program], check=True, capture_output=True, text=True).stdout
     symbols = [(int(at, 16), name) for at, name in re.findall(r"^(\w+) \w (\S+)$", table, re.M)]
     start = next(at for at, name in symbols if name == "__executable_start")
-    is_kernel = re.compile(r"_ZN7wavekit7on_cuda8platformL?12kernel_entry").match
+    is_kernel = re.compile(r"_ZN7wavekit7on_cuda8platformL?12kernel_entryINS0_6detail").match
     return {at - start: name for at, name in symbols if is_kernel(name)}
+
+
+def filters_for(program: Path) -> list[str]:
+    """Each is a process of its own, for each tool."""
+    if program.name == "test_stress":
+        return [f"*ExactAllocations*/{part}" for part in range(4)]
+    return ["-*Large*"]
 
 
 def run(tool: str, program: Path, tests: str) -> Outcome:
@@ -85,7 +87,7 @@ def report(tool: str, program: Path, outcomes: list[Outcome]) -> set[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="where the programs are: build/cuda/bin")
-    parser.add_argument("--programs", nargs="+", choices=TESTS, default=list(TESTS))
+    parser.add_argument("--programs", nargs="+", default=PROGRAMS, help="any tests' programs")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
     parser.add_argument("--list", action="store_true", help="name the kernels that never ran")
     options = parser.parse_args()
@@ -99,7 +101,9 @@ def main() -> int:
     missed: set[str] = set()
     with ThreadPoolExecutor(int(os.environ.get("JOBS", 0)) or os.cpu_count()) as pool:
         jobs = {
-            (tool, program): [pool.submit(run, tool, program, part) for part in TESTS[program.name]]
+            (tool, program): [
+                pool.submit(run, tool, program, part) for part in filters_for(program)
+            ]
             for program in programs
             for tool in options.tools
         }

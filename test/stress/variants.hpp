@@ -16,31 +16,27 @@ inline std::int64_t work_in(const Case& c, const wk::CallPlan& plan) {
   return work;
 }
 
-// What tells one launch from another. On a GPU: the operation and its types, the kernel's instance,
-// and the sizes of the block and the cluster. The emulator has time only for the kind of kernel.
+// What tells one launch of an operation from another. On a GPU: the kernel's instance, and roughly
+// the sizes of the block and the cluster. The emulator has time only for the kind of kernel.
 inline std::string variant_of(const Operation& operation, const wk::CallPlan& plan,
                               const wk::PlannedLaunch& launch) {
   std::ostringstream key;
   key << operation.name << launch.kernel << (plan.scratch_bytes > 0);
-  if (kOnGpu) {
-    // Each instance of a template has its name at an address of its own.
-    key << operation.types << static_cast<const void*>(launch.kernel.data()) << (launch.cluster > 1)
-        << (launch.grid > 1) << std::ilogb(launch.block) / 2;
-  }
+  if (kOnGpu) key << launch.entry << (launch.cluster > 1) << (launch.block > 128);
   return key.str();
 }
 
-// For each variant, the first case with little work that launches it, or else the one with least.
+// For each variant, the case that launches it with nearest to a moderate amount of work.
 inline std::vector<Recipe> variants(const std::function<bool(const Operation&)>& wanted) {
-  constexpr std::int64_t kLittleWork = kOnGpu ? 30000 : 10000;
+  constexpr double kModerateWork = kOnGpu ? 10000 : 4000;
   Worker worker;
-  std::map<std::string, std::pair<std::int64_t, std::uint64_t>> best;
-  for (const Recipe& recipe : seeded_cases(kOnGpu ? 20000 : 3000)) {
+  std::map<std::string, std::pair<double, std::uint64_t>> best;
+  for (const Recipe& recipe : seeded_cases(kOnGpu ? 100000 : 3000)) {
     if (!wanted(recipe.Of())) continue;
     Case c{recipe.seed, recipe.scenario};
     recipe.Of().draw(c);
     const wk::CallPlan plan = worker.Plan(c);
-    const std::pair rank{std::max(work_in(c, plan), kLittleWork), recipe.seed};
+    const std::pair rank{std::abs(std::log(work_in(c, plan) / kModerateWork)), recipe.seed};
     for (const wk::PlannedLaunch& launch : plan.launches) {
       auto& held = best.try_emplace(variant_of(recipe.Of(), plan, launch), rank).first->second;
       held = std::min(held, rank);

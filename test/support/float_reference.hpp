@@ -96,6 +96,11 @@ std::vector<X> around(const std::vector<double>& points) {
   std::vector<X> values{Limits::max(), Limits::lowest(), Limits::quiet_NaN()};
   const auto add = [&](X x) { values.insert(values.end(), {x, static_cast<X>(-x)}); };
   add(Limits::infinity());
+  if constexpr (Limits::has_infinity) {
+    // The NaN that truncation would turn into infinity.
+    using Bits = wk::unsigned_of_size_t<sizeof(X)>;
+    values.push_back(wk::bit_cast<X>(wk::bit_cast<Bits>(Limits::infinity()) + 1));
+  }
   for (const double point : points) {
     if (point >= static_cast<double>(Limits::max())) continue;
     const auto x = static_cast<X>(point);
