@@ -30,33 +30,51 @@ bool precedes(const Entry& a, const Entry& b, bool largest) {
   return (a.value > b.value) == largest;
 }
 
-struct RowSummary {
+Entry find_extreme(const Trial& trial, const Operand& x, std::int64_t row) {
+  const std::string fn = trial.Spec().Text("fn");
+  const bool absolute = fn == "AMAX";
+  const bool largest = fn != "MIN";
+  Entry extreme{0, -1};
+  std::int64_t first = 0;
+  trial.Stream(x, row_of(x.lengths, trial.Spec().Axes(), row), [&](const auto& batch) {
+    Entry best = extreme;  // A local stays in registers.
+    for (std::int64_t i = 0; i < std::ssize(batch); ++i) {
+      const double value = absolute ? std::abs(batch[i]) : batch[i];
+      if (best.index < 0 || (largest ? value > best.value : value < best.value))
+        best = {value, first + i};
+    }
+    extreme = best;
+    first += std::ssize(batch);
+  });
+  return extreme;
+}
+
+struct RowSums {
   long double sum = 0;
   long double sum_of_magnitudes = 0;
-  Entry extreme{0, -1};
 };
 
-RowSummary summarize(const Trial& trial, const Operand& x, std::int64_t row) {
+// The data is `float` at most, so a double holds the sum of a short run with bits to spare.
+RowSums add_up(const Trial& trial, const Operand& x, std::int64_t row) {
+  constexpr std::size_t kRun = 256;
   const std::string fn = trial.Spec().Text("fn");
-  const bool absolute = fn == "AMAX" || fn == "NORM1";
+  const bool absolute = fn == "NORM1";
   const bool square = fn == "NORM2";
-  const bool largest = fn != "MIN";
-  RowSummary summary;
-  std::int64_t index = 0;
+  RowSums sums;
   trial.Stream(x, row_of(x.lengths, trial.Spec().Axes(), row), [&](const auto& batch) {
-    RowSummary running = summary;  // A local stays in registers.
-    for (const double value : batch) {
-      const Entry entry{absolute ? std::abs(value) : value, index++};
-      if (entry.index == 0 || precedes(entry, running.extreme, largest)) running.extreme = entry;
-      // Infinities are slow in long double, and an infinite sum of this data stays as it is.
-      if (std::isinf(running.sum_of_magnitudes)) continue;
-      const long double term = square ? static_cast<long double>(value) * value : entry.value;
-      running.sum += term;
-      running.sum_of_magnitudes += std::abs(term);
+    for (std::size_t first = 0; first < batch.size(); first += kRun) {
+      double sum = 0;
+      double magnitudes = 0;
+      for (std::size_t i = first; i < std::min(first + kRun, batch.size()); ++i) {
+        const double term = square ? batch[i] * batch[i] : batch[i];
+        sum += term;
+        magnitudes += std::abs(term);
+      }
+      sums.sum += absolute ? magnitudes : sum;
+      sums.sum_of_magnitudes += magnitudes;
     }
-    summary = running;
   });
-  return summary;
+  return sums;
 }
 
 double read_one(const Trial& trial, const Operand& tensor, std::int64_t index) {
@@ -123,26 +141,26 @@ void check_reduce(const Trial& trial, const Operand& x, const Operand& y) {
   const std::string fn = trial.Spec().Text("fn");
   const long double length = static_cast<long double>(volume(x.lengths)) / volume(y.lengths);
   for (const std::int64_t row : sample_rows(x, trial.Spec().Axes())) {
-    const RowSummary summary = summarize(trial, x, row);
     const double got = read_one(trial, y, row);
     if (fn == "MIN" || fn == "MAX" || fn == "AMAX") {
-      expect_equal({"y", row, 0}, got, summary.extreme.value);
+      expect_equal({"y", row, 0}, got, find_extreme(trial, x, row).value);
       continue;
     }
+    const RowSums sums = add_up(trial, x, row);
     const auto finish = [&](long double sum) {
       return fn == "NORM2" ? std::sqrt(sum) : fn == "AVG" ? sum / length : sum;
     };
     // Twice the bound for pairwise summation.
     const long double tolerance = 2 * (1 + std::log2(length)) * compute_roundoff(x);
-    expect_near({"y", row, 0}, got, finish(summary.sum), y.Type(),
-                tolerance * finish(summary.sum_of_magnitudes));
+    expect_near({"y", row, 0}, got, finish(sums.sum), y.Type(),
+                tolerance * finish(sums.sum_of_magnitudes));
   }
 }
 
 void check_arg_reduce(const Trial& trial, const Operand& x, const Operand& y,
                       const Operand& indices) {
   for (const std::int64_t row : sample_rows(x, trial.Spec().Axes())) {
-    const Entry want = summarize(trial, x, row).extreme;
+    const Entry want = find_extreme(trial, x, row);
     expect_equal({"y", row, 0}, read_one(trial, y, row), want.value);
     expect_equal({"index", row, 0}, read_one(trial, indices, row), want.index);
   }
