@@ -70,7 +70,7 @@ class Case : public Draw {
   // Tensors are filled in this order, so the values of one may depend on those before it.
   template <class T>
   Typed<T> Add(const char* name, Role role, const Placement& placement,
-               std::function<std::vector<T>()> values) {
+               const std::function<std::vector<T>()>& values) {
     Operand& operand =
         operands.emplace_back(Operand{name, role, {placement, sizeof(T)}, kPoison<T>, {}});
     if (role != Role::kOutput) {
