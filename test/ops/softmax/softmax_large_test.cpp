@@ -32,6 +32,7 @@ TEST(SoftmaxLarge, MeasuredAccuracy) {
                                         {{2, 128256}},
                                         {{1, 700001}},
                                         {{150, 1000}, {0}},
+                                        {{3000, 301}, {0}},
                                         {{9000, 33}, {0}}}) {
     const std::size_t count = product(trial.lengths);
     const GuardedTensor<float> x{ctx, trial.At(), random_values<float>(count, 1, -7, 13)};

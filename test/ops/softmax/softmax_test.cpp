@@ -134,8 +134,8 @@ TEST(Softmax, ScalesLoseNoAccuracyOnLargeInputs) {
 // Each small term alone would vanish when added to the large one.
 TEST(Softmax, SmallTermsAddUp) {
   wk::Context ctx{nullptr, {.limits = {.multiprocessors = 1}}};
-  for (Trial trial :
-       std::vector<Trial>{{{256, 128}}, {{40, 127}}, {{128, 67}, {0}}, {{1, 30000}}}) {
+  for (Trial trial : std::vector<Trial>{
+           {{256, 128}}, {{40, 127}}, {{128, 67}, {0}}, {{500, 301}, {0}}, {{1, 30000}}}) {
     trial.values.assign(product(trial.lengths), -16.7);
     trial.values[0] = 0;
     EXPECT_TRUE(Floats::Check(ctx, trial));

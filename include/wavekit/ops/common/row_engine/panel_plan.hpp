@@ -5,6 +5,9 @@
 // piece, which is equally misaligned. So each element of its vectors stays with one row.
 #pragma once
 
+#include <initializer_list>
+#include <utility>
+
 #include "wavekit/ops/common/memory_units.hpp"
 #include "wavekit/ops/common/row_engine/held_plan.hpp"
 
@@ -44,13 +47,13 @@ class PanelPlanner {
   constexpr PanelPlanner(const Geometry& geometry, const Footprint& footprint,
                          const DeviceProperties& device, const Tuning& tuning)
       : geometry_(geometry),
-        runs_(PanelRuns(geometry.runs, footprint.MostRows())),
+        runs_(PanelRuns(geometry.runs, footprint)),
         footprint_(footprint),
         device_(device),
         tuning_(tuning),
         width_(footprint.MostRows()),
         segment_(static_cast<int>(runs_.lengths[2])),
-        period_(width_ / static_cast<int>(math::gcd(magnitude(runs_.strides[1]), width_))),
+        period_(Period(runs_, footprint)),
         slot_bytes_(width_ * footprint.stored_bytes),
         table_bytes_((width_ + 3) * footprint.statistic_bytes),
         largest_block_(math::min(footprint.HoldingOf(Regime::kPanels).max_threads,
@@ -62,6 +65,7 @@ class PanelPlanner {
   constexpr bool Suits() const {
     const int bytes = footprint_.ElementBytes();
     return runs_.rows > 0 && geometry_.same_phase &&
+           MostSteps(runs_, footprint_) > (bytes < 4 ? 4 : 2) &&
            2 * device_.shared_bytes_per_multiprocessor >= 3 * tuning_.panel_bytes &&
            largest_block_ > kLongSegment + width_ &&
            (runs_.Adjoin() || runs_.Length() * bytes >= kLineBytes / 2) &&
@@ -71,32 +75,35 @@ class PanelPlanner {
   // The first of these that is enough: a block, a cluster, narrower tiles, a second round, parts.
   constexpr PanelPlan Plan() const {
     const int largest =
-        math::min(math::max(2 * tuning_.panel_bytes, kSlackBytes), device_.shared_bytes_per_block);
+        math::clamp(2 * tuning_.panel_bytes, kSlackBytes, device_.shared_bytes_per_block);
     // A small problem is over sooner in small panels.
     const long_index_t share =
         2 * geometry_.rows * geometry_.length * footprint_.stored_bytes / device_.multiprocessors;
     const auto usual = static_cast<int>(
-        math::min(math::max(share, tuning_.panel_bytes / 4), tuning_.panel_bytes, largest));
+        math::min(math::max(share, tuning_.panel_bytes / 2), tuning_.panel_bytes, largest));
     const int tile_bytes = 2 * tuning_.column_bytes;
     const PanelPlan parts = Cut(tile_bytes, usual, 1);
     if (parts.parts == 1) return parts;
-    if (const PanelPlan plan = Cut(tile_bytes, math::min(usual + usual / 3, largest), 1);
-        plan.parts == 1)
-      return plan;
+    const PanelPlan alone = Cut(tile_bytes, math::min(usual + usual / 3, largest), 1);
+    if (alone.parts == 1) return alone;
 
     const int largest_cluster =
         math::max(math::min(tuning_.largest_cluster_size, device_.max_cluster_size), 1);
-    if (parts.parts > 8 * largest_cluster) return parts;
-    for (int way = 0; way < (tuning_.rounds > 1 ? 3 : 2); ++way) {
-      for (int bytes = usual;; bytes = math::min(bytes + bytes / 8 + kSlackBytes, largest)) {
-        PanelPlan plan = Cut(way == 1 ? tile_bytes / 2 : tile_bytes, bytes, way == 2 ? 2 : 1);
-        if (plan.parts <= largest_cluster) {
-          plan.cluster = static_cast<int>(plan.parts);
-          plan.parts = 1;
-          return plan;
-        }
-        if (bytes == largest) break;
-      }
+    const bool on_half_lines = runs_.alignment * footprint_.ElementBytes() >= kLineBytes / 2;
+    for (const auto& [narrowing, rounds] :
+         {std::pair{1, 1}, {2, 1}, {on_half_lines ? 4 : 2, 1}, {1, 2}}) {
+      if (rounds > math::max(tuning_.rounds, 1)) break;
+      const auto cut = [&, width = tile_bytes / narrowing, times = rounds](int bytes) {
+        return Cut(width, bytes, times);
+      };
+      if (cut(largest).parts > largest_cluster) continue;
+      // The smallest panels that will do, so that a multiprocessor has the most of them.
+      int bytes = usual;
+      while (cut(bytes).parts > largest_cluster)
+        bytes = math::min(bytes + bytes / 8 + kSlackBytes, largest);
+      PanelPlan plan = cut(bytes);
+      plan.cluster = static_cast<int>(std::exchange(plan.parts, 1));
+      return plan;
     }
     return parts;
   }
@@ -106,14 +113,30 @@ class PanelPlanner {
   static constexpr int kMostSlots = 32;     // a longer chain of additions would lose accuracy
   static constexpr int kLongSegment = 256;  // in threads
 
+  static constexpr int kLeastLineBytes = 2 * kLineBytes;  // when joined
+
+  // After this many runs, the misalignment repeats.
+  static constexpr int Period(const Runs& runs, const Footprint& footprint) {
+    return footprint.MostRows() /
+           static_cast<int>(math::gcd(magnitude(runs.strides[1]), footprint.MostRows()));
+  }
+
+  // How many vectors a thread could take. With few, it spends its time on setting up.
+  static constexpr long_index_t MostSteps(const Runs& runs, const Footprint& footprint) {
+    const long_index_t lines =
+        runs.lengths[1] * runs.Length() * footprint.ElementBytes() / kLeastLineBytes;
+    const long_index_t periods = runs.lengths[1] / Period(runs, footprint);
+    return runs.Adjoin() ? math::min(periods, lines) : periods;
+  }
+
   // Long or few segments are better taken as runs of one element, which adjoin.
-  static constexpr Runs PanelRuns(const Runs& runs, int width) {
-    const long_index_t segment = runs.lengths[2];
-    if (segment <
-        math::min(2 * runs.lengths[1], kLongSegment * math::gcd(magnitude(runs.strides[1]), width)))
-      return runs;
-    if (runs.lengths[0] > 1) return {};
-    return {1, {runs.lengths[1], segment, 1}, {runs.strides[1], 1}};
+  static constexpr Runs PanelRuns(const Runs& runs, const Footprint& footprint) {
+    const Runs elements{1, {runs.lengths[1], runs.lengths[2], 1}, {runs.strides[1], 1}};
+    const bool fits =
+        runs.lengths[2] * Period(runs, footprint) < kLongSegment * footprint.MostRows();
+    if (runs.lengths[0] > 1 || runs.rows == 0) return fits ? runs : Runs{};
+    const long_index_t enough = math::min(MostSteps(elements, footprint), kMostSlots / 2);
+    return fits && MostSteps(runs, footprint) >= enough ? runs : elements;
   }
 
   // The size of the fewest equal shares of `length` that are at most `most`.
@@ -185,9 +208,9 @@ class PanelPlanner {
     const int most_steps = slots_for(block_of(units)) * rounds - (plan.joined ? 1 : 0);
     // A layer keeps as many threads as it needs, or as cover two lines of the cache.
     const long_index_t periods = integer_divide_ceil(runs_.lengths[1], period_);
-    const int least =
-        plan.joined ? integer_divide_ceil(2 * kLineBytes / footprint_.ElementBytes(), unit * width_)
-                    : 1;
+    const int least = plan.joined ? integer_divide_ceil(kLeastLineBytes / footprint_.ElementBytes(),
+                                                        unit * width_)
+                                  : 1;
     const auto layer_units = static_cast<int>(math::min(
         math::max(integer_divide_ceil(periods, math::max(most_steps, 1)), least), periods, units));
     plan.spacing = layer_units * period_;
@@ -213,7 +236,7 @@ class PanelPlanner {
   const Tuning& tuning_;
   int width_;
   int segment_;
-  int period_;  // after this many runs, the misalignment repeats
+  int period_;
   int slot_bytes_;
   int table_bytes_;  // for each thread
   int largest_block_;

@@ -13,23 +13,31 @@ struct Plan {
   StagedPlan staged = {};  // in Regime::kStaged
 };
 
-// Where the usual kernel is slower than panels, whose plan is `panels`.
+// Where the usual kernel is slower than `panels`. Narrow elements take more instructions there.
 constexpr bool prefers_panels(const Plan& usual, const PanelPlan& panels, const Geometry& geometry,
                               const Footprint& footprint) {
   const int bytes = footprint.ElementBytes();
-  const int alignment = geometry.runs.alignment * bytes;
-  if (usual.held.parts > 1 && (panels.parts == 1 || alignment < kLineBytes / 2)) return true;
+  const bool narrow = bytes < 4;
+  const bool reads_twice = usual.held.parts > 1;
+  if (reads_twice && panels.parts == 1) return true;
   switch (usual.regime) {
     case Regime::kScalars:
-      return true;
-    case Regime::kStaged:
-      return bytes < 4 && usual.staged.lanes > 2 && panels.cluster == 1 &&
-             4 * geometry.slab_rows * geometry.length * footprint.stored_bytes > kMaxStagedBytes;
-    case Regime::kColumns:
-      return bytes >= 4 && panels.sector > 0 && alignment < kSectorBytes && panels.steps > 8;
+      return narrow || reads_twice || !panels.joined;
+    case Regime::kRaggedColumns:
+      return reads_twice;
+    case Regime::kColumns: {
+      // Whether its tiles would share sectors, or for wide elements that are read twice, lines.
+      const int unit = reads_twice && !narrow ? kLineBytes : kSectorBytes;
+      return panels.sector > 0 && geometry.runs.alignment * bytes < unit &&
+             (reads_twice || (!narrow && geometry.length > kLineBytes));
+    }
     case Regime::kSegments:
-      return bytes >= 4 && geometry.SegmentLength() * bytes % kLineBytes != 0 &&
-             usual.held.cluster > kMaxClusterSize / 2;
+      return geometry.SegmentLength() * bytes % kLineBytes != 0 &&
+             (reads_twice || (!narrow && usual.held.cluster > kMaxClusterSize / 2));
+    case Regime::kStaged:  // whose lanes meet in banks, and whose large slabs leave room for few
+                           // blocks
+      return narrow && usual.staged.lanes > 2 && panels.cluster == 1 &&
+             3 * geometry.slab_rows * geometry.length * footprint.stored_bytes > kMaxStagedBytes;
     default:
       return false;
   }

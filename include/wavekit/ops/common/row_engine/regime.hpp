@@ -24,11 +24,14 @@ constexpr bool stages_slabs(const Geometry& geometry, const Footprint& footprint
 }
 
 // Whether a staged tile can have a piece of each run, with enough rows to keep a wave busy.
-constexpr bool stages_runs(const Geometry& geometry, const Footprint& footprint) {
+constexpr bool stages_runs(const Geometry& geometry, const Footprint& footprint,
+                           const Tuning& tuning) {
   const Runs& runs = geometry.runs;
   const long_index_t rows = math::integer_divide_ceil(2 * kMaxWaveSize, runs.lengths[2]);
-  return (runs.lengths[0] == 1 || runs.lengths[2] == 1) && 2 * runs.rows >= rows &&
-         fits_staged(footprint, geometry.length, rows);
+  const bool suits = runs.lengths[2] == 1 ||
+                     (runs.lengths[0] == 1 && runs.rows * geometry.length * footprint.input_bytes >=
+                                                  kMinWaveSize * tuning.staged_lane_bytes);
+  return suits && 2 * runs.rows >= rows && fits_staged(footprint, geometry.length, rows);
 }
 
 constexpr Regime contiguous_regime(const Geometry& geometry, const Footprint& footprint,
@@ -44,41 +47,46 @@ constexpr Regime contiguous_regime(const Geometry& geometry, const Footprint& fo
   return is_short ? Regime::kShortRows : Regime::kRows;
 }
 
+constexpr bool suits_ragged_columns(const Geometry& geometry, const Footprint& footprint) {
+  constexpr int kFewestNeighbours = 24;  // with fewer, too many vectors overhang
+  const Holding columns = footprint.HoldingOf(Regime::kColumns);
+  return geometry.ragged_columns && footprint.HasRaggedColumns() &&
+         geometry.neighbours >= kFewestNeighbours &&
+         geometry.length * geometry.neighbours >= kMinWaveSize * columns.slots * columns.across;
+}
+
 // Whether rows that aren't contiguous are too short for registers to have enough bytes in flight.
 constexpr bool is_too_short_to_hold(const Geometry& geometry, const Footprint& footprint,
                                     const Tuning& tuning) {
   const int bytes = footprint.ElementBytes();
+  const long_index_t runs = geometry.length / geometry.runs.lengths[2];
   if (geometry.aligned_columns) {
-    return geometry.length * footprint.HoldingOf(Regime::kColumns).across * footprint.inputs *
-               bytes <=
-           tuning.tiny_column_bytes;
+    const int across = footprint.HoldingOf(Regime::kColumns).across;
+    return runs * across * footprint.inputs * bytes <= tuning.tiny_column_bytes;
   }
-  if (geometry.aligned_segments && geometry.SegmentLength() * bytes >= kLineBytes) return false;
-  // The other kernels lose more from a lack of alignment the narrower the elements are.
-  const long_index_t limit = tuning.staged_column_bytes * 4 / bytes / bytes;
-  return geometry.length <= limit * geometry.runs.lengths[2];
+  if (suits_ragged_columns(geometry, footprint))
+    return runs * footprint.inputs * bytes <= tuning.staged_column_bytes;
+  if (geometry.aligned_segments)
+    return geometry.SegmentLength() * bytes < kLineBytes &&
+           runs * bytes <= tuning.staged_column_bytes;
+  // What remains for narrow elements is slow unless the rows are long.
+  return runs * bytes <= tuning.staged_column_bytes * (bytes < 4 ? 4 : 1);
 }
 
 // Of the kernels other than that for panels, which make_plan weighs against this one's plan.
 constexpr Regime best_regime(const Geometry& geometry, const Footprint& footprint,
                              const Tuning& tuning) {
-  constexpr int kRaggedNeighbours = 24;  // with fewer, too many vectors overhang
   if (geometry.contiguous && geometry.rank == 1)
     return contiguous_regime(geometry, footprint, tuning);
   const int bytes = footprint.ElementBytes();
   const bool whole_lines = geometry.aligned_columns && geometry.slab_rows * bytes >= kLineBytes;
   if (stages_slabs(geometry, footprint) && !whole_lines) return Regime::kStaged;
-  if (stages_runs(geometry, footprint) && is_too_short_to_hold(geometry, footprint, tuning))
+  if (stages_runs(geometry, footprint, tuning) && is_too_short_to_hold(geometry, footprint, tuning))
     return Regime::kStaged;
   if (geometry.aligned_segments && geometry.SegmentLength() * bytes >= kLineBytes / 2)
     return Regime::kSegments;
   if (geometry.aligned_columns) return Regime::kColumns;
-  const Holding columns = footprint.HoldingOf(Regime::kColumns);
-  const bool ragged =
-      geometry.ragged_columns && footprint.HasRaggedColumns() &&
-      geometry.neighbours >= kRaggedNeighbours &&
-      geometry.length * geometry.neighbours >= kMinWaveSize * columns.slots * columns.across;
-  return ragged ? Regime::kRaggedColumns : Regime::kScalars;
+  return suits_ragged_columns(geometry, footprint) ? Regime::kRaggedColumns : Regime::kScalars;
 }
 
 // A static length has the kernel for packed rows of that length, and the one for any strides.

@@ -83,6 +83,7 @@ class ContiguousShare {
     } else {
       vectors_.Fetch(tensors_, strands.vectors);
     }
+    edges_ = {};  // or the last round's would take registers until they were overwritten
     edges_.Fetch(tensors_, strands.edges);
     if (!parked) vectors_.Decode(tensors_);
     edges_.Decode(tensors_);

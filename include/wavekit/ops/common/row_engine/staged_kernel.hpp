@@ -48,12 +48,11 @@ class StagedTile {
     const StagedRows<Op, Tensors, Early> rows{op_, staged, staged.template Results<Early>(),
                                               tensors_.writes};
     // Tiny rows have code of their own only for the usual way of encoding.
-    if (Early != Staged::kCanEncodeEarly || walk_.length > kTinyLength || walk_.log_lanes > 0 ||
-        walk_.lines > 1) {
+    if (Early != Staged::kCanEncodeEarly || walk_.row_length > kTinyLength || walk_.log_lanes > 0) {
       TransformRows(rows);
-    } else if (walk_.length > kTinyLength / 2) {
+    } else if (walk_.row_length > kTinyLength / 2) {
       TransformTinyRows<kTinyLength>(rows);
-    } else if (walk_.length > kTinyLength / 4) {
+    } else if (walk_.row_length > kTinyLength / 4) {
       TransformTinyRows<kTinyLength / 2>(rows);
     } else {
       TransformTinyRows<kTinyLength / 4>(rows);
@@ -128,8 +127,8 @@ class StagedTile {
     WAVEKIT_NO_UNROLL
     for (int index = get_thread_local_1d_id(); index < RowCount(); index += get_block_size()) {
       const Row row = RowAt(index);
-      rows.template TransformTiny<Most>(row.offsets,
-                                        {row.at, walk_.step, walk_.length, 0, 0, 0, 1, 0});
+      rows.template TransformTiny<Most>(
+          row.offsets, {row.at, walk_.step, walk_.row_length, 0, 0, 0, 1, 0}, walk_.tiny_places);
     }
   }
 

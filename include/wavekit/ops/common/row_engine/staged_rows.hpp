@@ -6,6 +6,7 @@
 #include "wavekit/collective/pairwise.hpp"
 #include "wavekit/collective/shuffle.hpp"
 #include "wavekit/core/loops.hpp"
+#include "wavekit/ops/common/row_engine/staged_plan.hpp"
 #include "wavekit/ops/common/row_engine/staged_tensors.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
@@ -60,14 +61,15 @@ struct StagedRows {
 
   // For a lane that has a whole row, of more than Most / 2 elements or just one.
   template <int Most>
-  WAVEKIT_DEVICE void TransformTiny(const RowOffsets& offsets, const StagedElements& own) const {
+  WAVEKIT_DEVICE void TransformTiny(const RowOffsets& offsets, const StagedElements& own,
+                                    const Array<int, kTinyLength>& distances) const {
     const typename Op::Row row = op.Begin(offsets);
     const int count = Most > 2 ? math::max(own.count, Most / 2 + 1) : math::max(own.count, 1);
     Array<Inputs, Most> batch{};
     Array<int, Most> places{};
     WAVEKIT_UNROLL
     for (int i = 0; i < Most; ++i) {
-      places[i] = own.at + math::min(i, count - 1) * own.step;
+      places[i] = own.at + distances[i];
       batch[i] = staged.Read(places[i]);
     }
     Statistic base = Op::Empty();

@@ -13,7 +13,8 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 template <int Tensors, int K>
 struct StagedWalk {
   StagedWalk(const RowProblem<K>& problem, const Geometry& geometry, const StagedPlan& plan)
-      : length(static_cast<int>(geometry.length)),
+      : row_length(static_cast<int>(geometry.length)),
+        length(row_length),
         units(plan.units),
         log_lanes(math::log2_floor(plan.lanes)),
         log_spacing(math::log2_floor(plan.spacing)),
@@ -30,6 +31,10 @@ struct StagedWalk {
       if (step > 1) next_row = outer.RemoveInnermost().strides;
     } else {
       LayOutRuns(geometry.runs, plan);
+    }
+    for (int i = 0; i < kTinyLength; ++i) {
+      const int position = math::min(i, row_length - 1);
+      tiny_places[i] = position % length * step + position / length * line_step;
     }
     const Dimension<K> run = (plan.slabs ? geometry.slabs : geometry.runs.rows) > 1
                                  ? outer.RemoveInnermost()
@@ -48,10 +53,12 @@ struct StagedWalk {
   }
 
   // A row in shared memory is `lines` of `length` elements.
+  int row_length;
   int length;
   int step = 1;
   int lines = 1;
   int line_step = 0;
+  Array<int, kTinyLength> tiny_places = {};  // of its first elements, repeating the last
 
   int units;
   int log_lanes;

@@ -22,9 +22,8 @@ struct SoftmaxPolicy {
   // for each thread.
   static constexpr int kStagedRowBytes = 208;
   static constexpr int kStagedLaneBytes = 128;
-  // So do unaligned rows along an axis that isn't innermost, with twice the bytes for elements of
-  // half a float's size, and aligned ones of which a thread would hold no more than
-  // kTinyColumnBytes.
+  // So do unaligned rows along an axis that isn't innermost, and aligned ones of which a thread
+  // would hold no more than kTinyColumnBytes.
   static constexpr int kStagedColumnBytes = 64;
   static constexpr int kTinyColumnBytes = 32;
   // The width of a tile of longer such rows. It is doubled where they don't start on cache lines.
