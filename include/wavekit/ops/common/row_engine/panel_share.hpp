@@ -27,9 +27,8 @@ class PanelShare {
       bytes = start + static_cast<int>(size);
       return start;
     };
-    walk.table_place =
-        place(math::max(padded<kWidth>(plan.Lines() * plan.LineLength()) * sizeof(Statistic),
-                        padded<kWidth>(plan.groups) * sizeof(Factors)));
+    walk.table_place = place(math::max(Padded(plan.Lines() * plan.LineLength()) * sizeof(Statistic),
+                                       Padded(plan.groups) * sizeof(Factors)));
     static_for<0, kInputs>{}([&](auto i) {
       walk.slot_places[i] = place(plan.slots * plan.block * typename Vectors::AllSlots{}[i].kBytes);
     });
@@ -99,9 +98,14 @@ class PanelShare {
     return walk_.RowOffsets(seat_)[tensor] + walk_.OffsetOf(marked_);
   }
 
+  // A gap after each vector's entries spreads them over the banks.
+  WAVEKIT_HOST_DEVICE static int Padded(int entries) {
+    return entries + static_cast<int>(static_cast<unsigned>(entries) / kWidth);
+  }
+
   template <class T>
   WAVEKIT_DEVICE T& Table(int entry) const {
-    return shared_memory<T>(walk_.table_place)[padded<kWidth>(entry)];
+    return shared_memory<T>(walk_.table_place)[Padded(entry)];
   }
 
   // The two ends of a joined line have fewer elements than the body between them, which goes first

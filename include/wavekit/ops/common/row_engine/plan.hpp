@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wavekit/ops/common/row_engine/held_plan.hpp"
-#include "wavekit/ops/common/row_engine/panel_plan.hpp"
+#include "wavekit/ops/common/row_engine/panel_planner.hpp"
 #include "wavekit/ops/common/row_engine/staged_plan.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
@@ -20,24 +20,30 @@ constexpr bool prefers_panels(const Plan& usual, const PanelPlan& panels, const 
   const bool narrow = bytes < 4;
   const bool reads_twice = usual.held.parts > 1;
   if (reads_twice && panels.parts == 1) return true;
+  const long_index_t segment_bytes = geometry.SegmentLength() * bytes;
   switch (usual.regime) {
     case Regime::kScalars:
-      return narrow || reads_twice || !panels.joined;
+      // Single floats keep up where a wave's are whole lines, or two inputs have loads in flight.
+      return narrow || reads_twice ||
+             (footprint.inputs == 1 && panels.steps >= 8 &&
+              (!panels.joined || panels.runs.lengths[2] > 1));
     case Regime::kRaggedColumns:
-      return reads_twice;
-    case Regime::kColumns: {
-      // Whether its tiles would share sectors, or for wide elements that are read twice, lines.
-      const int unit = reads_twice && !narrow ? kLineBytes : kSectorBytes;
-      return panels.sector > 0 && geometry.runs.alignment * bytes < unit &&
-             (reads_twice || (!narrow && geometry.length > kLineBytes));
-    }
+      return reads_twice || (panels.joined && usual.held.cluster > kMaxClusterSize / 4);
+    case Regime::kColumns:
+      // Its narrow tiles would share sectors or lines.
+      return panels.sector > 0 &&
+             geometry.runs.alignment * bytes < (narrow ? kSectorBytes : kLineBytes) &&
+             (reads_twice || (!narrow && panels.steps >= 8 && geometry.length > 64));
     case Regime::kSegments:
-      return geometry.SegmentLength() * bytes % kLineBytes != 0 &&
+      return segment_bytes % kLineBytes != 0 && segment_bytes < 4 * kLineBytes &&
              (reads_twice || (!narrow && usual.held.cluster > kMaxClusterSize / 2));
-    case Regime::kStaged:  // whose lanes meet in banks, and whose large slabs leave room for few
-                           // blocks
-      return narrow && usual.staged.lanes > 2 && panels.cluster == 1 &&
-             3 * geometry.slab_rows * geometry.length * footprint.stored_bytes > kMaxStagedBytes;
+    case Regime::kStaged: {
+      // A row's lanes meet in banks, and large slabs leave room for few blocks.
+      const long_index_t slab_bytes = geometry.slab_rows * geometry.length * footprint.stored_bytes;
+      return narrow && panels.cluster == 1 &&
+             (usual.staged.slabs ? usual.staged.lanes > 2 && 3 * slab_bytes > kMaxStagedBytes
+                                 : usual.staged.lanes > 4);
+    }
     default:
       return false;
   }

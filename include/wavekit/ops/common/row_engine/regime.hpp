@@ -66,9 +66,7 @@ constexpr bool is_too_short_to_hold(const Geometry& geometry, const Footprint& f
   }
   if (suits_ragged_columns(geometry, footprint))
     return runs * footprint.inputs * bytes <= tuning.staged_column_bytes;
-  if (geometry.aligned_segments)
-    return geometry.SegmentLength() * bytes < kLineBytes &&
-           runs * bytes <= tuning.staged_column_bytes;
+  if (geometry.aligned_segments) return geometry.length * bytes <= tuning.short_row_bytes;
   // What remains for narrow elements is slow unless the rows are long.
   return runs * bytes <= tuning.staged_column_bytes * (bytes < 4 ? 4 : 1);
 }

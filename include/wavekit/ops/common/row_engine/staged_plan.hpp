@@ -19,7 +19,7 @@ struct StagedPlan {
   int rotation_bytes = 0;
   bool along_segments = false;  // lanes go along a row's segments, and not from run to run
   int workers = 0;              // threads that move one range
-  int widest = 1;
+  int widest = 1;               // these two are the Footprint's
   bool in_place = true;
   int block = 0;
 };
@@ -41,8 +41,7 @@ constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& foot
   plan.widest = footprint.widest;
   plan.in_place = footprint.in_place;
   const bool contiguous = plan.slabs ? unit_rows == 1 : plan.along_segments;
-  // The length of the lines that a row's lanes share, and of what lies between one unit and the
-  // next.
+  // The length of the lines that a row's lanes share.
   const auto line =
       static_cast<int>(plan.slabs ? length : math::max(runs.lengths[1], runs.lengths[2]));
   const int row_bytes = length * footprint.input_bytes;
@@ -56,9 +55,10 @@ constexpr StagedPlan plan_staged(const Geometry& geometry, const Footprint& foot
   if ((contiguous || plan.slabs) && lanes == 1) plan.rotation_bytes = bank_bytes;
   plan.lanes = math::min(math::next_power_of_two(lanes), kMinWaveSize);
 
+  // Larger tiles have longer ranges, and leave fewer threads idle between whole slabs.
+  const bool is_lean = plan.slabs ? contiguous : length <= kTinyLength / 2;
   const int block = math::integer_least_multiple(
-      math::max(math::min(tuning.block_size * (plan.slabs && contiguous ? 1 : 2), kMaxStagedBlock),
-                1),
+      math::max(math::min(tuning.block_size * (is_lean ? 1 : 2), kMaxStagedBlock), 1),
       device.wave_size);
   const int teams = block / plan.lanes;
   const long_index_t turns =
