@@ -28,6 +28,7 @@ struct SoftmaxOfWhole {
 
   struct alignas(16) Factors {
     SoftmaxForward<T>::Factors of_row;
+    T filler;  // padding would be read with the rest, but never written
   };
 
   WAVEKIT_DEVICE static Partial Empty() { return Partial::Empty(); }
@@ -35,7 +36,7 @@ struct SoftmaxOfWhole {
 
   WAVEKIT_DEVICE void operator()(long_index_t row, const Offsets<3>& /*addresses*/,
                                  Partial total) const {
-    factors[row] = {op.Finish({}, total)};
+    factors[row] = {op.Finish({}, total), 0};
   }
 
   template <int N>
