@@ -42,11 +42,11 @@ def kernels_in(program: Path) -> dict[int, str]:
     return {at - start: name for at, name in symbols if is_kernel(name)}
 
 
-def filters_for(program: Path) -> list[str]:
+def filters_for(program: Path, wanted: str) -> list[str]:
     """Each is a process of its own, for each tool."""
     if program.name == "test_stress":
         return [f"*ExactAllocations*/{part}" for part in range(4)]
-    return ["-*Large*"]
+    return [wanted]
 
 
 def run(tool: str, program: Path, tests: str) -> Outcome:
@@ -73,11 +73,11 @@ def report(tool: str, program: Path, outcomes: list[Outcome]) -> set[str]:
     names = set(kernels.values())
     missed = names - {kernels.get(address) for address in launches}
     failures = [outcome.output for outcome in outcomes if not outcome.passed]
+    share = f"{len(names) - len(missed)} of {len(names)} kernels, " if names else ""
     print(
         *failures,
         f"{program.name:13} {tool:10} {'FAILED' if failures else 'clean':6} "
-        f"{len(names) - len(missed)} of {len(names)} kernels, {len(launches)} launches, "
-        f"{max(outcome.seconds for outcome in outcomes):.0f} s",
+        f"{share}{len(launches)} launches, {max(outcome.seconds for outcome in outcomes):.0f} s",
         sep="\n",
         flush=True,
     )
@@ -88,6 +88,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="where the programs are: build/cuda/bin")
     parser.add_argument("--programs", nargs="+", default=PROGRAMS, help="any tests' programs")
+    parser.add_argument("--filter", default="-*Large*", help="their tests, but for test_stress")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
     parser.add_argument("--list", action="store_true", help="name the kernels that never ran")
     options = parser.parse_args()
@@ -102,7 +103,8 @@ def main() -> int:
     with ThreadPoolExecutor(int(os.environ.get("JOBS", 0)) or os.cpu_count()) as pool:
         jobs = {
             (tool, program): [
-                pool.submit(run, tool, program, part) for part in filters_for(program)
+                pool.submit(run, tool, program, part)
+                for part in filters_for(program, options.filter)
             ]
             for program in programs
             for tool in options.tools
