@@ -38,8 +38,9 @@ inline std::vector<Recipe> seeded_cases(std::uint64_t count) {
 
 inline std::string description_of(const Recipe& recipe, const Case& c) {
   std::ostringstream out;
-  out << "seed " << recipe.seed << ": " << recipe.Of().name << " of" << recipe.Of().types
-      << c.Notes();
+  // A seed alone doesn't give a scenario's case: that is repeated by running its test again.
+  out << (recipe.scenario.lengths.empty() ? "seed " : "case ") << recipe.seed << ": "
+      << recipe.Of().name << " of" << recipe.Of().types << c.Notes();
   for (const Operand& operand : c.operands) {
     out << "\n  " << operand.name << ": " << operand.layout.placement;
   }
