@@ -45,7 +45,7 @@ class StagedTile {
 
   template <bool Early>
   WAVEKIT_DEVICE void Transform(const Staged& staged) const {
-    const StagedRows<Op, Tensors, Early> rows{op_, staged, staged.template Results<Early>(),
+    const StagedRows<Op, Tensors, Early> rows{op_, staged, staged.template ResultsStart<Early>(),
                                               tensors_.writes};
     // Tiny rows have code of their own only for the usual way of encoding.
     if (Early != Staged::kCanEncodeEarly || walk_.row_length > kTinyLength || walk_.log_lanes > 0) {
@@ -60,7 +60,7 @@ class StagedTile {
     if (!tensors_.writes) return;
     block_sync_lds();
     ForEachRange([&](long_index_t offset, int at, Workers workers) {
-      staged.template Store<Early>(offset, RangeLength(), rows.results + at, workers);
+      staged.template Store<Early>(offset, RangeLength(), rows.Results(at), workers);
     });
   }
 

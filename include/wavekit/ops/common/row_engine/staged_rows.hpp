@@ -33,16 +33,19 @@ struct StagedRows {
   // Elements that a lane reads before it uses them.
   static constexpr int kBatch = 4;
 
+  WAVEKIT_DEVICE auto* Results(int at) const {
+    return Staged::template At<typename Staged::template Result<Early>>(results_start, at);
+  }
+
   // The whole wave calls it together. A row that doesn't exist has no elements.
   WAVEKIT_DEVICE void Transform(const RowOffsets& offsets, const StagedElements& own) const {
     const typename Op::Row row = op.Begin(offsets);
     Statistic base = Op::Empty();
-    ForEachBatch(own,
-                 [&]<index_t Count>(const Array<Inputs, Count>& batch,
-                                    const Array<int, Count>& /*places*/) { Raise(base, batch); });
+    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch,
+                                         const auto&... /*place*/) { Raise(base, batch); });
     Statistic total = base;
     ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch,
-                                         const Array<int, Count>& /*places*/) {
+                                         const auto&... /*place*/) {
       op.Add(total, pairwise_sum<Count>([&](int i) { return op.Term(base, batch[i]); }, adder(op)));
     });
     AddMarked(row, own, total);
@@ -52,9 +55,9 @@ struct StagedRows {
     if (own.count > 0 && own.lane == 0) op.Report(row, total, offsets);
     if (!writes) return;
     const typename Op::Factors factors = op.Finish(row, total);
-    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch,
-                                         const Array<int, Count>& places) {
-      Write(factors, batch, places, Count);
+    ForEachBatch(own, [&]<index_t Count>(const Array<Inputs, Count>& batch, int at,
+                                         const Array<int, Count>& distances) {
+      Write(factors, batch, at, distances, Count);
     });
     WriteMarked(row, own, factors);
   }
@@ -62,16 +65,13 @@ struct StagedRows {
   // For a lane that has a whole row, of more than Most / 2 elements or just one.
   template <int Most>
   WAVEKIT_DEVICE void TransformTiny(const RowOffsets& offsets, const StagedElements& own,
-                                    const Array<int, kTinyLength>& distances) const {
+                                    const Array<int, kTinyLength>& places) const {
     const typename Op::Row row = op.Begin(offsets);
     const int count = Most > 2 ? math::max(own.count, Most / 2 + 1) : math::max(own.count, 1);
-    Array<Inputs, Most> batch{};
-    Array<int, Most> places{};
+    Array<int, Most> distances{};
     WAVEKIT_UNROLL
-    for (int i = 0; i < Most; ++i) {
-      places[i] = own.at + distances[i];
-      batch[i] = staged.Read(places[i]);
-    }
+    for (int i = 0; i < Most; ++i) distances[i] = places[i];
+    const Array<Inputs, Most> batch = staged.Read(own.at, distances);
     Statistic base = Op::Empty();
     Raise(base, batch);
     Statistic total = base;
@@ -83,13 +83,13 @@ struct StagedRows {
     op.Report(row, total, offsets);
     if (!writes) return;
     const typename Op::Factors factors = op.Finish(row, total);
-    Write(factors, batch, places, count);
+    Write(factors, batch, own.at, distances, count);
     WriteMarked(row, own, factors);
   }
 
   const Op& op;
   const Staged& staged;
-  Staged::template Result<Early>* results;
+  int results_start;
   bool writes;
 
  private:
@@ -102,11 +102,12 @@ struct StagedRows {
   }
 
   template <index_t Count>
-  WAVEKIT_DEVICE void Write(const Op::Factors& factors, const Array<Inputs, Count>& batch,
-                            const Array<int, Count>& places, int count) const {
+  WAVEKIT_DEVICE void Write(const Op::Factors& factors, const Array<Inputs, Count>& batch, int at,
+                            const Array<int, Count>& distances, int count) const {
+    auto* const first = Results(at);
     WAVEKIT_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (i < count) results[places[i]] = staged.template Encode<Early>(op.Map(factors, batch[i]));
+      if (i < count) first[distances[i]] = staged.template Encode<Early>(op.Map(factors, batch[i]));
     }
   }
 
@@ -119,25 +120,22 @@ struct StagedRows {
     } while (--own.lines > 0);
   }
 
-  // Calls `visit(batch, places)` for single elements, until the rest make whole batches for it.
+  // Calls `visit(batch, at, distances)` for single elements, until the rest make whole batches for
+  // it.
   template <class Visit>
   WAVEKIT_DEVICE void ForEachBatchInLine(const StagedElements& own, const Visit& visit) const {
     const int begin = own.at + (own.count & (kBatch - 1)) * own.step;
     const int end = own.at + own.count * own.step;
     WAVEKIT_NO_UNROLL
     for (int at = own.at; at < begin; at += own.step)
-      visit(Array<Inputs, 1>{staged.Read(at)}, Array<int, 1>{at});
+      visit(staged.Read(at, Array<int, 1>{}), at, Array<int, 1>{});
+    Array<int, kBatch> distances{};
+    WAVEKIT_UNROLL
+    for (int i = 0; i < kBatch; ++i) distances[i] = (i ^ (own.rotation & (kBatch - 1))) * own.step;
     int at = begin + (own.rotation & -kBatch) * own.step;
     WAVEKIT_NO_UNROLL
     for (int left = own.count / kBatch; left > 0; --left) {
-      Array<int, kBatch> places{};
-      Array<Inputs, kBatch> batch{};
-      WAVEKIT_UNROLL
-      for (int i = 0; i < kBatch; ++i) {
-        places[i] = at + (i ^ (own.rotation & (kBatch - 1))) * own.step;
-        batch[i] = staged.Read(places[i]);
-      }
-      visit(batch, places);
+      visit(staged.Read(at, distances), at, distances);
       at += kBatch * own.step;
       if (at == end) at = begin;
     }
@@ -156,7 +154,8 @@ struct StagedRows {
                                 [[maybe_unused]] const StagedElements& own,
                                 [[maybe_unused]] Statistic& total) const {
     if constexpr (Op::kHasMark) {
-      if (const int at = FindMarked(row, own); at >= 0) op.Mark(total, staged.Read(at)[0]);
+      if (const int at = FindMarked(row, own); at >= 0)
+        op.Mark(total, staged.Read(at, Array<int, 1>{})[0][0]);
     }
   }
 
@@ -165,7 +164,7 @@ struct StagedRows {
                                   [[maybe_unused]] const Op::Factors& factors) const {
     if constexpr (Op::kHasMark) {
       if (const int at = FindMarked(row, own); at >= 0)
-        results[at] = staged.template Encode<Early>(op.MarkedResult(factors));
+        *Results(at) = staged.template Encode<Early>(op.MarkedResult(factors));
     }
   }
 };

@@ -7,6 +7,7 @@
 #include "wavekit/ops/common/row_engine/geometry.hpp"
 #include "wavekit/ops/common/row_engine/operation.hpp"
 #include "wavekit/ops/common/row_engine/strand.hpp"
+#include "wavekit/platform/shared_address.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
@@ -71,7 +72,7 @@ class StagedTensors {
       : tensors_(tensors), places_(places), origin_(origin) {
     static_for<0, kInputs>{}([&](auto i) {
       using S = std::remove_cvref_t<decltype(tensors.sources[i])>;
-      inputs_(i) = Start<staging_t<S>>(tensors.sources[i], i);
+      starts_[i] = Start<staging_t<S>>(tensors.sources[i], i);
     });
   }
 
@@ -86,19 +87,30 @@ class StagedTensors {
     block_sync_lds();
   }
 
-  WAVEKIT_DEVICE Inputs Read(int at) const {
-    Inputs values{};
-    static_for<0, kInputs>{}([&](auto i) {
-      using S = std::remove_cvref_t<decltype(tensors_.sources[i])>;
-      const Vector<staging_t<S>, 1> staged{inputs_[i][at]};
-      values[i] = type_convert<Real>(decode_staged(tensors_.sources[i], staged)[0]);
+  // The elements at some distances from `at`.
+  template <index_t Count>
+  WAVEKIT_DEVICE Array<Inputs, Count> Read(int at, const Array<int, Count>& distances) const {
+    Array<Inputs, Count> batch{};
+    static_for<0, kInputs>{}([&](auto input) {
+      const auto* const first = Input(input, at);
+      WAVEKIT_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        const Vector<std::remove_cvref_t<decltype(*first)>, 1> staged{first[distances[i]]};
+        batch[i][input] = type_convert<Real>(decode_staged(tensors_.sources[input], staged)[0]);
+      }
     });
-    return values;
+    return batch;
   }
 
   template <bool Early>
-  WAVEKIT_DEVICE Result<Early>* Results() const {
+  WAVEKIT_DEVICE int ResultsStart() const {
     return Start<Result<Early>>(tensors_.sink, kInputs);
+  }
+
+  // Hiding the sum leaves the compiler one instruction for each distance from there.
+  template <class T>
+  WAVEKIT_DEVICE static T* At(int start, int at) {
+    return &platform::shared_at<T>(forgotten(start + at * static_cast<int>(sizeof(T))));
   }
 
   template <bool Early>
@@ -123,13 +135,15 @@ class StagedTensors {
   }
 
  private:
-  template <class S>
-  using Pointer = staging_t<S>*;
-
   template <class T, class Access>
-  WAVEKIT_DEVICE T* Start(const Access& access, int tensor) const {
+  WAVEKIT_DEVICE int Start(const Access& access, int tensor) const {
     const int skipped = staging_offset(access, origin_[tensor]) * static_cast<int>(sizeof(T));
-    return shared_memory<T>(forgotten(places_[tensor] + skipped));
+    return forgotten(platform::first_shared_address() + places_[tensor] + skipped);
+  }
+
+  template <index_t I>
+  WAVEKIT_DEVICE auto* Input(Number<I> input, int at) const {
+    return At<staging_t<std::remove_cvref_t<decltype(tensors_.sources[input])>>>(starts_[I], at);
   }
 
   template <StagingStep Step, class ForEachPiece, class MayOverhang>
@@ -141,7 +155,7 @@ class StagedTensors {
         return;
       const bool overhang = may_overhang(i);
       for_each_piece([&](long_index_t offset, int at, Workers workers) {
-        stage_range<Step>(source, origin_[i] + offset, length, inputs_[i] + at, workers, overhang);
+        stage_range<Step>(source, origin_[i] + offset, length, Input(i, at), workers, overhang);
       });
     });
   }
@@ -149,7 +163,7 @@ class StagedTensors {
   const Tensors& tensors_;
   const Places& places_;
   Offsets<kTensorCount<Op>> origin_;
-  Tensors::template PerSource<Pointer> inputs_;
+  Array<int, kInputs> starts_{};  // of the inputs, as shared addresses
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine
