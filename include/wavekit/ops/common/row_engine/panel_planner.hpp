@@ -35,7 +35,7 @@ class PanelPlanner {
            MostSteps(runs_, footprint_) > (bytes < 4 ? 4 : 2) &&
            2 * device_.shared_bytes_per_multiprocessor >= 3 * tuning_.panel_bytes &&
            largest_block_ > kLongSegment + width_ &&
-           (runs_.Adjoin() || runs_.Length() * bytes >= kLineBytes / 2) &&
+           (runs_.Adjoin() || runs_.Length() * bytes >= kLineBytes) &&
            16 * runs_.rows * geometry_.length * bytes >= tuning_.panel_bytes;
   }
 

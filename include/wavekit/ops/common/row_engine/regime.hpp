@@ -37,7 +37,10 @@ constexpr bool stages_runs(const Geometry& geometry, const Footprint& footprint,
 constexpr Regime contiguous_regime(const Geometry& geometry, const Footprint& footprint,
                                    const Tuning& tuning) {
   const long_index_t bytes = geometry.length * footprint.ElementBytes();
-  const bool stages = !geometry.same_phase || bytes * footprint.inputs <= tuning.staged_row_bytes;
+  // Wide elements have instructions to spare for shared memory.
+  const int most_staged =
+      tuning.staged_row_bytes * (footprint.is_direct && footprint.ElementBytes() >= 4 ? 3 : 1);
+  const bool stages = !geometry.same_phase || bytes * footprint.inputs <= most_staged;
   if (stages && !geometry.aligned_segments && stages_slabs(geometry, footprint))
     return Regime::kStaged;
   if (!geometry.same_phase) return Regime::kScalars;
@@ -68,7 +71,7 @@ constexpr bool is_too_short_to_hold(const Geometry& geometry, const Footprint& f
     return runs * footprint.inputs * bytes <= tuning.staged_column_bytes;
   if (geometry.aligned_segments) return geometry.length * bytes <= tuning.short_row_bytes;
   // What remains for narrow elements is slow unless the rows are long.
-  return runs * bytes <= tuning.staged_column_bytes * (bytes < 4 ? 4 : 1);
+  return runs * bytes <= tuning.staged_column_bytes * (bytes < 4 ? 6 : 1);
 }
 
 // Of the kernels other than that for panels, which make_plan weighs against this one's plan.

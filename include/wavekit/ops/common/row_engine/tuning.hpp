@@ -18,8 +18,8 @@ struct SoftmaxPolicy {
   static constexpr int kRounds = 4;
   // Rows up to this long go to a few lanes that hold little each.
   static constexpr int kShortRowBytes = 256;
-  // Unaligned rows up to this long go through shared memory, where a tile has about this much
-  // for each thread.
+  // Unaligned rows up to this long, or three times that for elements of 32 bits or more, go through
+  // shared memory, where a tile has about this much for each thread.
   static constexpr int kStagedRowBytes = 208;
   static constexpr int kStagedLaneBytes = 128;
   // So do unaligned rows along an axis that isn't innermost, and aligned ones of which a thread
