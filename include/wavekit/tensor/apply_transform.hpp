@@ -11,15 +11,36 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-// Whether `functor(y, inputs...)` can set y. One that takes y by value, or returns its result
-// instead, would compile and have no effect.
+// The added operator is the better match for its object, and a worse one only beside an operator
+// that takes y as `Y&`. So a call picks it just if the functor has none of those.
+template <class Functor, class Y, class... Inputs>
+struct WithRival : Functor {
+  using Functor::operator();
+  WAVEKIT_DEVICE WithRival* operator()(const Y& /*y*/, const Inputs&... /*xs*/) { return this; }
+};
+
+// nvcc settles an ambiguous call by the worst conversions. A derived object makes those equal.
+template <class Base>
+struct DerivedFrom : Base {};
+
+// Whether `functor(y, inputs...)` can set y. One that takes y by value or as const would compile
+// and have no effect.
 // Not std::is_invocable, which under HIP doesn't see a call operator that is for the device only.
 template <class Functor, class Y, class... Inputs>
 WAVEKIT_HOST_DEVICE constexpr bool takes() {
-  constexpr bool kAcceptsY = requires(const Functor& f, Y& y, const Inputs&... xs) { f(y, xs...); };
-  constexpr bool kCopiesY = requires(const Functor& f, const Inputs&... xs) { f({}, xs...); };
-  constexpr bool kReturnsY = requires(const Functor& f, const Inputs&... xs) { Y(f(Y{}, xs...)); };
-  return kAcceptsY && !kCopiesY && !kReturnsY;
+  if constexpr (!requires(const Functor& f, Y& y, const Inputs&... xs) { f(y, xs...); }) {
+    return false;
+  } else if constexpr (!requires(const Functor& f, const Inputs&... xs) { f(Y{}, xs...); }) {
+    return true;
+  } else if constexpr (std::is_class_v<Functor> && !std::is_final_v<Functor>) {
+    // It takes a temporary too, but that may be by a forwarding reference or another overload.
+    using Both = WithRival<Functor, Y, Inputs...>;
+    return !requires(DerivedFrom<Both>& f, Both* picked, Y& y, const Inputs&... xs) {
+      picked = f(y, xs...);
+    };
+  } else {
+    return false;
+  }
 }
 
 template <class Functor, class Y, class X>
