@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "support/guarded_tensor.hpp"
@@ -94,6 +95,21 @@ TEST(Context, MayOutliveItsStream) {
 
 TEST(Context, RefusesADeviceThatIsNotThere) {
   EXPECT_THROW((wk::Context{nullptr, {.device = 999}}), wk::Error);
+}
+
+// As a framework does, which first meets a stream when it is being captured.
+TEST(Context, MayBeMadeDuringACapture) {
+  const wk::OwnedStream stream;
+  wk::Context outer{stream.Get()};
+  const GuardedTensor<int> value{outer, {{1}}, {0}};
+  std::optional<wk::Context> ctx;
+  const auto first_call = [&] {
+    add_two_through_scratch(ctx.emplace(stream.Get()), value.Data(), 64);
+  };
+  const wk::Graph graph{outer, first_call};
+  EXPECT_TRUE(value.IsUntouched());
+  graph.Launch();
+  EXPECT_EQ(value.Get()[0], 2);
 }
 
 TEST(Graph, EndsTheCaptureWhenACallThrows) {
