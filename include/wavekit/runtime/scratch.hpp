@@ -1,4 +1,4 @@
-// A context's scratch memory: one block that grows, plus old ones that graphs may still use.
+// A context's scratch memory: one block that grows, plus old ones that can't be freed yet.
 #pragma once
 
 #include <cstddef>
@@ -103,6 +103,9 @@ class ScratchPool {
     [[maybe_unused]] const platform::OutsideCapture outside_capture;
     if (last_use_.Get() == nullptr) last_use_ = OwnedEvent{platform::create_event(false)};
     blocks_.reserve(blocks_.size() + 1);
+    // A call must not wait. Old blocks then stay, and growing by half keeps them few.
+    const bool keeps_old = allocator_ == nullptr && platform::kDeallocationWaits;
+    if (keeps_old && bytes < Bytes() + Bytes() / 2) bytes = Bytes() + Bytes() / 2;
     if (capturing) {
       // An allocation on the captured stream would belong to the graph and not to the context.
       const OwnedStream side_stream;
@@ -110,7 +113,7 @@ class ScratchPool {
       platform::synchronize(side_stream.Get());
       return;
     }
-    if (!blocks_.empty() && !blocks_.back().in_graph) {
+    if (!blocks_.empty() && !blocks_.back().in_graph && !keeps_old) {
       Release(blocks_.back(), stream);
       blocks_.pop_back();
     }

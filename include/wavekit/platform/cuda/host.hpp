@@ -37,6 +37,7 @@ inline void* allocate_on(StreamHandle stream, std::size_t bytes) {
   return memory;
 }
 
+inline constexpr bool kDeallocationWaits = false;
 inline void deallocate_on(StreamHandle stream, void* memory) noexcept {
   succeeded(cudaFreeAsync(memory, stream));
 }

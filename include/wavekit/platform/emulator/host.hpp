@@ -99,6 +99,7 @@ inline void* allocate(std::size_t bytes) {
 inline void deallocate(void* memory) noexcept { ::operator delete(memory, kAllocationAlignment); }
 inline void* allocate_on(StreamHandle /*stream*/, std::size_t bytes) { return allocate(bytes); }
 inline void deallocate_on(StreamHandle /*stream*/, void* memory) noexcept { deallocate(memory); }
+inline constexpr bool kDeallocationWaits = WAVEKIT_EMULATE == 64;  // as on AMD
 
 inline void copy_bytes(StreamHandle stream, void* to, const void* from, std::size_t bytes) {
   emulator::submit(stream, [=] { std::memcpy(to, from, bytes); });

@@ -28,6 +28,7 @@ inline DeviceProperties query_device(int ordinal) {
 inline void* allocate_on(StreamHandle /*stream*/, std::size_t bytes) { return allocate(bytes); }
 
 // hipFree waits for every stream of the device.
+inline constexpr bool kDeallocationWaits = true;
 inline void deallocate_on(StreamHandle /*stream*/, void* memory) noexcept {
   const OutsideCapture outside_capture;
   deallocate(memory);

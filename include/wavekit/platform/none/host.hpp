@@ -27,6 +27,7 @@ void* allocate(std::size_t bytes);
 void deallocate(void* memory) noexcept;
 void* allocate_on(StreamHandle stream, std::size_t bytes);
 void deallocate_on(StreamHandle stream, void* memory) noexcept;
+inline constexpr bool kDeallocationWaits = false;  // whether that call waits for the device
 void copy_bytes(StreamHandle stream, void* to, const void* from, std::size_t bytes);
 void fill_bytes(StreamHandle stream, void* to, int byte, std::size_t bytes);
 
