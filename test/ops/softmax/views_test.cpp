@@ -97,6 +97,26 @@ TEST(SoftmaxViews, ValueTransformsSeeNoGapsAndNoResults) {
   }
 }
 
+// The input has more elements than its span has places, and the output has no gaps.
+TEST(SoftmaxViews, ValueTransformsSeeNoGapsOfARepeatedInput) {
+  wk::Context ctx;
+  const Trial trial{.lengths = {2, 400, 72},
+                    .axes = {1},
+                    .input = {{0, 144, 1}, 1},
+                    .output = Spot{{72, 144, 1}, 1},
+                    .alpha = 3};
+  const GuardedTensor<int> strays{ctx, {{1}}, {0}};
+  const GuardedTensor<wk::bhalf_t> x{
+      ctx, trial.At(), random_values<wk::bhalf_t>(product(trial.lengths), 8, -20, -2)};
+  const GuardedTensor<wk::bhalf_t> y{ctx, trial.At(trial.output)};
+  wk::softmax<CrampedPolicy>(ctx, wk::transform_input(x.View(), HalveAndWatch{strays.Data()}),
+                             wk::transform_output(y.View(), Tripled{}), {.axes = trial.axes});
+  Wide halved = widen_all(x.Get());
+  for (auto& value : halved) value /= 2;
+  EXPECT_TRUE(matches(y.Get(), expected_softmax(trial, halved)));
+  EXPECT_EQ(strays.Get()[0], 0);
+}
+
 template <int Length, class T>
 auto rows_of(T* data, int rows) {
   return wk::make_tensor_view(

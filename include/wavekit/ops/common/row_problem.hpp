@@ -1,6 +1,8 @@
 // The canonical form of an operation along some axes: independent rows of elements.
 #pragma once
 
+#include <initializer_list>
+
 #include "wavekit/ops/common/axes.hpp"
 #include "wavekit/ops/common/dimensions.hpp"
 
@@ -10,6 +12,19 @@ template <int K>
 struct RowProblem {
   constexpr long_index_t RowCount() const { return across.Count(); }
   constexpr long_index_t RowLength() const { return along.Count(); }
+
+  // Whether all of a tensor's span is its elements. They may repeat, with a stride of 0.
+  constexpr bool IsDense(int tensor) const {
+    Dimensions<1> stored;
+    for (const Dimensions<K>* dimensions : {&across, &along}) {
+      for (int i = 0; i < dimensions->Rank(); ++i) {
+        const auto& [length, strides] = (*dimensions)[i];
+        if (strides[tensor] != 0) stored.Append({length, {magnitude(strides[tensor])}});
+      }
+    }
+    stored.SortBy(0);
+    return stored.IsContiguous(0);
+  }
 
   Dimensions<K> across;  // from row to row
   Dimensions<K> along;   // within a row

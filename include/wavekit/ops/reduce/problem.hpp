@@ -51,14 +51,11 @@ struct ReduceProblem {
     rows.across.Merge();
     rows.along.Merge();
     if (order == RowOrder::kAny) rows.along = with_long_layers(rows.along);
-    Dimensions<1> stored;
     for (int axis = 0; axis < x.rank; ++axis) {
       const long_index_t reach = (x.lengths[axis] - 1) * x.strides[axis];
       (reach < 0 ? span.begin : span.end) += reach;
-      if (reach != 0) stored.Append({x.lengths[axis], {magnitude(x.strides[axis])}});
     }
-    stored.SortBy(0);
-    dense = stored.IsContiguous(0);
+    dense = rows.IsDense(0);
   }
 
   RowProblem<1> rows;     // in x

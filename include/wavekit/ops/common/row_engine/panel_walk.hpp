@@ -60,8 +60,8 @@ class PanelWalk : public Seating<K> {
     }
     this->group_map_ = OffsetMap<K>{tiles};
     for (int tensor = 0; tensor < Tensors; ++tensor) {
-      const Reach reach = reaches_[tensor] = reach_of(problem, tensor);
-      has_gaps_ |= reach.highest - reach.lowest >= problem.RowCount() * problem.RowLength();
+      reaches_[tensor] = reach_of(problem, tensor);
+      has_gaps_ |= !problem.IsDense(tensor);
     }
     has_gaps_ |= plan.in_place;
   }
