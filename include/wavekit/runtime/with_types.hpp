@@ -34,6 +34,7 @@ auto typed_argument(const char* operation, const char* leader, const Named<Views
     return typed(argument.views);
   } else {
     std::vector<decltype(typed(*std::begin(argument.views)))> views;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): a range needn't know its size
     for (const auto& view : argument.views) views.push_back(typed(view));
     return views;
   }
