@@ -37,10 +37,13 @@ class HeldStrand {
     strand_ = strand;
   }
 
+  // Not a lambda for each input, which can be too long for AMD's compiler to inline.
+  template <index_t I = 0>
   WAVEKIT_DEVICE void Decode(const Tensors& tensors) {
-    static_for<0, kInputs>{}([&](auto i) {
-      inputs_(i).Decode(tensors.sources[i], strand_.address[i], strand_.step[i], strand_.count);
-    });
+    constexpr Number<I> kInput;
+    inputs_(kInput).Decode(tensors.sources[kInput], strand_.address[I], strand_.step[I],
+                           strand_.count);
+    if constexpr (I + 1 < kInputs) Decode<I + 1>(tensors);
   }
 
   WAVEKIT_DEVICE void Park(int byte_offset) const {

@@ -1,6 +1,8 @@
 // One strand of one source, in a thread's registers.
 #pragma once
 
+#include <type_traits>
+
 #include "wavekit/collective/vector_batch.hpp"
 #include "wavekit/ops/common/row_engine/strand.hpp"
 #include "wavekit/platform/device.hpp"
@@ -12,6 +14,9 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 // With InRun, a strand lies within a few thousand consecutive addresses.
 template <Source S, int Width, int Slots, bool InRun>
 class HeldValues {
+  // Past a few hundred uses of a kernel's arguments, AMD's compiler copies them all to the stack.
+  using Argument = std::conditional_t<S::kIsDirect || !kDecodesInPlace<S>, const S&, const S>;
+
  public:
   using Values = Vector<typename S::value_type, Width>;
 
@@ -21,11 +26,15 @@ class HeldValues {
   WAVEKIT_DEVICE Values Pick(int wanted) const {
     Values values = registers_[0];
     WAVEKIT_UNROLL
-    for (int slot = 1; slot < Slots; ++slot) values = slot == wanted ? registers_[slot] : values;
+    for (int slot = 1; slot < Slots; ++slot) {
+      Values other = registers_[slot];
+      Forget(other);  // or AMD's compiler would index the slots, on the stack
+      TakeIf(slot == wanted, values, other);
+    }
     return values;
   }
 
-  WAVEKIT_DEVICE void Fetch(const S& source, long_index_t address, long_index_t step, int count) {
+  WAVEKIT_DEVICE void Fetch(Argument source, long_index_t address, long_index_t step, int count) {
     if constexpr (S::kIsTransformed && !kDecodesInPlace<S>) {
       VectorBatch<S, Width, Slots>{source, address, step, count}.ForEach(
           [&](int slot, Values values) { registers_(slot) = values; });
@@ -34,29 +43,32 @@ class HeldValues {
       const auto vectors = source.template Find<Width, InRun>(address, step, count);
       if (vectors.exist)
         return FetchEach(DirectMemory{source.Data()}, vectors.first, vectors.step, count);
-      Replace(count, [&](int slot, Values /*old*/) {
-        return Holding(source.template Fetch<Width>(address + slot * step));
-      });
+      // The code for unusual layouts is long, so the slots share one copy of it.
+      WAVEKIT_NO_UNROLL
+      for (int slot = 0; slot < count; ++slot)
+        Put(slot, Holding(source.template Fetch<Width>(address + slot * step)));
     } else {
       FetchEach(source, address, step, count);
     }
   }
 
-  WAVEKIT_DEVICE void Decode(const S& source, long_index_t address, long_index_t step, int count) {
-    const auto decode_each = [&](const auto& place_of) {
-      for_each_slot<Slots>(count, [&](int slot) {
-        registers_(slot) = source.Decode(Held(registers_[slot]), place_of(slot));
-      });
-    };
+  WAVEKIT_DEVICE void Decode(Argument source, long_index_t address, long_index_t step, int count) {
     if constexpr (kDecodesInPlace<S> && S::kIsDirect) {
-      decode_each([](int /*slot*/) { return long_index_t{0}; });
+      for_each_slot<Slots>(count, [&](int slot) {
+        registers_(slot) = source.Decode(Held(registers_[slot]), address);
+      });
     } else if constexpr (kDecodesInPlace<S>) {
       if (count == 0) return;
       const auto line = source.Order().template LineAt<Width, InRun>(address, step, count);
-      if (line.exists) return decode_each([&](int slot) { return line[slot]; });
-      Replace(count, [&](int slot, Values old) {
-        return source.Decode(Held(old), address + slot * step);
-      });
+      if (line.exists) {
+        for_each_slot<Slots>(count, [&](int slot) {
+          registers_(slot) = source.Decode(Held(registers_[slot]), line[slot]);
+        });
+        return;
+      }
+      WAVEKIT_NO_UNROLL
+      for (int slot = 0; slot < count; ++slot)
+        Put(slot, source.Decode(Held(Pick(slot)), address + slot * step));
     }
   }
 
@@ -87,17 +99,29 @@ class HeldValues {
 
   // Keeps the compiler from holding on to widened values between passes.
   WAVEKIT_DEVICE void Forget() {
-    if constexpr (Values::kIsPacked && sizeof(typename Values::Word) == 4) {
-      WAVEKIT_UNROLL
-      for (int slot = 0; slot < Slots; ++slot) {
-        WAVEKIT_UNROLL
-        for (auto& word : registers_(slot).words) platform::forget_value(word);
-      }
-    }
+    WAVEKIT_UNROLL
+    for (int slot = 0; slot < Slots; ++slot) Forget(registers_(slot));
   }
 
  private:
   using Stored = Vector<typename S::stored_type, Width>;
+
+  WAVEKIT_DEVICE static void Forget([[maybe_unused]] Values& values) {
+    if constexpr (Values::kIsPacked && sizeof(typename Values::Word) == 4) {
+      WAVEKIT_UNROLL
+      for (auto& word : values.words) platform::forget_value(word);
+    }
+  }
+
+  // Word by word: a choice between whole vectors takes AMD's compiler far more registers.
+  WAVEKIT_DEVICE static void TakeIf(bool take, Values& to, const Values& from) {
+    WAVEKIT_UNROLL
+    for (int i = 0; i < Values::kSize / Values::kPerWord; ++i) {
+      const auto kept = to.words[i];
+      const auto taken = from.words[i];
+      to.words[i] = take ? taken : kept;
+    }
+  }
 
   // A vector waits to be decoded in the first bytes of its slot.
   WAVEKIT_DEVICE static Values Holding(Stored stored) {
@@ -122,16 +146,9 @@ class HeldValues {
     });
   }
 
-  // For unusual layouts, whose code is long: the slots share one copy of it.
-  template <class Make>
-  WAVEKIT_DEVICE void Replace(int count, const Make& make) {
-    WAVEKIT_NO_UNROLL
-    for (int next = 0; next < count; ++next) {
-      const Values values = make(next, Pick(next));
-      WAVEKIT_UNROLL
-      for (int slot = 0; slot < Slots; ++slot)
-        registers_(slot) = slot == next ? values : registers_[slot];
-    }
+  WAVEKIT_DEVICE void Put(int wanted, Values values) {
+    WAVEKIT_UNROLL
+    for (int slot = 0; slot < Slots; ++slot) TakeIf(slot == wanted, registers_(slot), values);
   }
 
   WAVEKIT_DEVICE static Values* Parked(int byte_offset, int slot) {
