@@ -19,7 +19,8 @@ TOOLS = {
     "racecheck": [],
     # A test's copies to the host include the undefined gaps between elements.
     "initcheck": ["--check-api-memory-access", "no"],
-    "memcheck": [],
+    # NCCL probes for kernels that it lacks. A failed call of ours throws, and so fails its test.
+    "memcheck": ["--report-api-errors", "no"],
     "synccheck": [],
 }
 PROGRAMS = ["test_stress", "test_collective", "test_sharded", "test_wavekit"]
