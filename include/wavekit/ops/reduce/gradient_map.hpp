@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "wavekit/ops/common/map.hpp"
+#include "wavekit/ops/reduce/near_offsets.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -20,33 +21,22 @@ struct FlatAddresses {
         dimensions.Rank() > 1 ? dimensions.RemoveInnermost() : Dimension<1>{};
     sheet_stride = dimensions.Innermost().strides[0];
     const long_index_t sheet = inner.length * middle.length;
-    // FromSheet works in 32 bits.
+    // from_sheet works in 32 bits.
     constexpr long_index_t kLimit = INT32_MAX / 8;
     const long_index_t inner_step =
         math::max(magnitude(inner.strides[0]), magnitude(middle.strides[0]), 1);
     exist = dimensions.Rank() == 1 && sheet + kVectorBytes < kLimit / inner_step &&
             magnitude(sheet_stride) < kLimit / kVectorBytes;
     if (!exist) return;
-    jumps = {static_cast<int>(inner.strides[0]),
-             static_cast<int>(middle.strides[0] - inner.length * inner.strides[0]),
-             static_cast<int>(sheet_stride - middle.length * middle.strides[0])};
     per_sheet = FastDivisor{sheet};
-    sheets = FastDivisor32{static_cast<int>(sheet)};
-    lines = FastDivisor32{static_cast<int>(inner.length)};
-  }
-
-  // For a position that counts from the start of a sheet, and may be a little past its end.
-  WAVEKIT_DEVICE int FromSheet(int position) const {
-    return position * jumps[0] + lines.Divide(position) * jumps[1] +
-           sheets.Divide(position) * jumps[2];
+    from_sheet = {{inner.length, middle.length, 1},
+                  {inner.strides[0], middle.strides[0], sheet_stride}};
   }
 
   long_index_t origin;
   long_index_t sheet_stride;
   FastDivisor per_sheet;
-  FastDivisor32 sheets;
-  FastDivisor32 lines;
-  Array<int, 3> jumps{};  // what a further element, line or sheet adds to the steps within it
+  NearOffsets<3> from_sheet;  // for positions up to a vector past its end
   bool exist;
 };
 
@@ -67,7 +57,7 @@ struct GatheredSource {
     Vector<value_type, N> values{};
     WAVEKIT_UNROLL
     for (int i = 0; i < N; ++i) {
-      values.Set(i, load_one(inner, start + addresses.FromSheet(static_cast<int>(first) + i)));
+      values.Set(i, load_one(inner, start + addresses.from_sheet(static_cast<int>(first) + i)));
     }
     return values;
   }

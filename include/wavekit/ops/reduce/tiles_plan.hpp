@@ -1,6 +1,7 @@
 // The plan of the kernel that reduces tiles in shared memory: columns, short rows, or both at once.
 #pragma once
 
+#include "wavekit/ops/reduce/near_offsets.hpp"
 #include "wavekit/ops/reduce/outputs.hpp"
 #include "wavekit/ops/reduce/tile_box.hpp"
 #include "wavekit/ops/reduce/tile_pieces.hpp"
@@ -9,38 +10,6 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 // Each lane may add 16 bytes to the table of places, which must still end within 64 KiB.
 inline constexpr int kMaxTileBlock = 256;
-
-// From a row-major position over some of a tile's axes to bytes in shared memory.
-template <int Rank>
-class TileOffsets {
- public:
-  constexpr TileOffsets() = default;
-
-  // The axes are innermost first.
-  constexpr TileOffsets(const TileAxis (&axes)[Rank], const TileBox& box, const TileBox& pitches,
-                        int element_bytes) {
-    long_index_t inner = 1;
-    long_index_t spanned = 0;
-    for (int i = 0; i < Rank; ++i) {
-      const long_index_t pitch = pitches[axes[i]] * element_bytes;
-      if (i > 0) inner_[i - 1] = FastDivisor32{static_cast<int>(inner)};
-      jumps_[i] = static_cast<int>(pitch - spanned);
-      inner *= box[axes[i]];
-      spanned = box[axes[i]] * pitch;
-    }
-  }
-
-  WAVEKIT_HOST_DEVICE constexpr int operator()(int position) const {
-    int offset = position * jumps_[0];
-    WAVEKIT_UNROLL
-    for (int i = 1; i < Rank; ++i) offset += inner_[i - 1].Divide(position) * jumps_[i];
-    return offset;
-  }
-
- private:
-  Array<FastDivisor32, Rank - 1> inner_{};  // the positions in one step of each further axis
-  Array<int, Rank> jumps_{};                // what such a step adds to the steps within it
-};
 
 struct ReduceTilesPlan {
   constexpr bool HasShortRows() const { return outputs.Size() > launch.block; }
@@ -55,8 +24,8 @@ struct ReduceTilesPlan {
   RowParts parts;
   int step_length;  // of the rows in one tile
   long_index_t step_stride;
-  TileOffsets<2> row_offsets;
-  TileOffsets<3> element_offsets;
+  NearOffsets<2> row_offsets;  // in bytes, as is the next
+  NearOffsets<3> element_offsets;
   ThreadGrid threads;
   TilePieces pieces;
   int buffer_bytes;
@@ -77,8 +46,11 @@ constexpr void lay_out_tile(ReduceTilesPlan& plan, const ReduceTileShape& shape,
                   static_cast<int>(count_rows(box))};
   plan.step_length = static_cast<int>(count_positions(box));
   plan.step_stride = box[reduced] * shape.strides[reduced];
-  plan.row_offsets = {{kColumns, kSheets}, box, staged.pitches, element_bytes};
-  plan.element_offsets = {{kRun, kLines, kLayers}, box, staged.pitches, element_bytes};
+  TileBox bytes = staged.pitches;
+  for (long_index_t& pitch : bytes) pitch *= element_bytes;
+  plan.row_offsets = {{box[kColumns], box[kSheets]}, {bytes[kColumns], bytes[kSheets]}};
+  plan.element_offsets = {{box[kRun], box[kLines], box[kLayers]},
+                          {bytes[kRun], bytes[kLines], bytes[kLayers]}};
   plan.pieces = {shape, box, staged, kept, reduced, plan.launch.block};
   plan.buffer_bytes = static_cast<int>(
       staging_bytes(staged.size, kBankLineBytes / shape.types.StoredBytes(), element_bytes));
