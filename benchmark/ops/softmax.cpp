@@ -9,28 +9,8 @@
 #include "wavekit/cross_entropy.hpp"
 
 namespace bench {
-namespace {
 
-template <bool Log>
-void run_softmax(Trial& trial) {
-  const Case& spec = trial.Spec();
-  const std::vector<int> axes = spec.Axes();
-  read_policy<TunableSoftmax>(spec);
-  with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
-    const auto x = trial.Input<T>(spec.Lengths());
-    const auto y = trial.Output<T>(spec.Lengths());
-    trial.Time([&] {
-      if constexpr (Log) {
-        wk::log_softmax<TunableSoftmax>(trial.Context(), trial.View(x), trial.View(y),
-                                        {.axes = axes});
-      } else {
-        wk::softmax<TunableSoftmax>(trial.Context(), trial.View(x), trial.View(y), {.axes = axes});
-      }
-    });
-    check_softmax(trial, x, y, Log);
-  });
-}
-
+// Outside the unnamed namespace, where nvcc would call them unused in a build without bf16.
 struct Doubled {
   WAVEKIT_DEVICE void operator()(float& y, float x) const { y = 2 * x; }
 };
@@ -58,6 +38,28 @@ struct MaskLaterKeys {
   std::int64_t queries;
   std::int64_t keys;
 };
+
+namespace {
+
+template <bool Log>
+void run_softmax(Trial& trial) {
+  const Case& spec = trial.Spec();
+  const std::vector<int> axes = spec.Axes();
+  read_policy<TunableSoftmax>(spec);
+  with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+    const auto x = trial.Input<T>(spec.Lengths());
+    const auto y = trial.Output<T>(spec.Lengths());
+    trial.Time([&] {
+      if constexpr (Log) {
+        wk::log_softmax<TunableSoftmax>(trial.Context(), trial.View(x), trial.View(y),
+                                        {.axes = axes});
+      } else {
+        wk::softmax<TunableSoftmax>(trial.Context(), trial.View(x), trial.View(y), {.axes = axes});
+      }
+    });
+    check_softmax(trial, x, y, Log);
+  });
+}
 
 enum class Fused { kInput, kOutput, kCausal };
 
