@@ -86,20 +86,35 @@ class Case(NamedTuple):
 Row = tuple[Case, dict[str, str]]
 
 
+def cells_in(line: str) -> set[str]:
+    return {cell.strip(' "\r\n').lower() for cell in re.split(r"[,;\t|]", line)}
+
+
+def usual_spelling(cell: str) -> str:
+    """In lower case, but for the names of reductions."""
+    return re.sub(r"(?<=\bfn=)\w+", lambda name: name[0].upper(), " ".join(cell.lower().split()))
+
+
 def read_table(path: Path, *needed: str) -> list[Row]:
     """Each line's case and its other columns. Exits with a message if the file is unusable."""
+    names = {name.lower(): name for name in (*Case._fields, *needed)}
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.DictReader(file, restval="", skipinitialspace=True)
-            lines = [(reader.line_num, line) for line in reader]
-            columns = reader.fieldnames or []
+        text = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+        # A title or notes may stand above the line that names the columns.
+        headers = (i for i, line in enumerate(text) if names.keys() <= cells_in(line))
+        if (header := next(headers, None)) is None:
+            sys.exit(f"{path}: no line names all of these columns: {', '.join(names.values())}")
+        delimiter = csv.Sniffer().sniff(text[header], delimiters=",;\t|").delimiter
+        reader = csv.DictReader(
+            text[header:], restval="", delimiter=delimiter, skipinitialspace=True
+        )
+        reader.fieldnames = [names.get(n.strip().lower(), n) for n in reader.fieldnames or []]
+        lines = [(header + reader.line_num, line) for line in reader]
     except (OSError, UnicodeDecodeError, csv.Error) as error:
         sys.exit(f"{path} can't be read as UTF-8 CSV: {error}")
-    if missing := [name for name in (*Case._fields, *needed) if name not in columns]:
-        sys.exit(f"{path}: the first line lacks these comma-separated names: {', '.join(missing)}")
     rows = []
     for number, line in lines:
-        case = Case(*(line.pop(name).strip() for name in Case._fields))
+        case = Case(*(usual_spelling(line.pop(name)) for name in Case._fields))
         if not any(case):
             continue
         if not re.fullmatch(r"\w+/\w+/[1-9]\d*(x[1-9]\d*)*/(\w+=[^,/=]+,?)*/\w+", str(case)):

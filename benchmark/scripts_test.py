@@ -33,10 +33,23 @@ class CaseListTest(unittest.TestCase):
         exported = (CLEAN + ",,,,\n\n").replace("\n", "\r\n").encode("utf-8-sig")
         self.assertEqual([str(case) for case in read(exported)], ["topk/f32/4x9/axis=1,k=2/ties"])
 
+    def test_delimiters_capitals_and_titles_make_no_difference(self) -> None:
+        clean = CLEAN + "reduce,bf16,4x9,fn=MAX axes=0:1,normal\n"
+        for saved in [
+            clean.replace(",", ";"),
+            clean.replace(",", "\t"),
+            clean.upper(),
+            clean.title(),
+            "Cases by op, dtype, shape, args and data\n\n" + clean,
+            "sep=;\n" + clean.replace(",", ";"),
+        ]:
+            self.assertEqual(read(saved.encode()), read(clean.encode()), saved)
+        self.assertEqual(read(clean.lower().encode())[1].args, "fn=MAX axes=0:1")
+
     def test_an_unusable_file_gets_its_cause(self) -> None:
         for contents, cause in [
             (CLEAN.encode("utf-16"), "UTF-8"),
-            (CLEAN.replace(",", ";").encode(), "comma-separated"),
+            (CLEAN.replace("dtype", "type").encode(), "no line names all"),
             (CLEAN.replace("4x9", "4*9").encode(), r":2: 'topk/f32/4\*9"),
         ]:
             with self.assertRaisesRegex(SystemExit, cause):
