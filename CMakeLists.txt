@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(wavekit VERSION 0.1.0 DESCRIPTION "Tensor operations for GPUs" LANGUAGES CXX)
+project(wavekit VERSION 0.2.0 DESCRIPTION "Tensor operations for GPUs" LANGUAGES CXX)
 
 include(cmake/library.cmake)
 

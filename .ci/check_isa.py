@@ -109,6 +109,9 @@ def kernel_faults(kernel: Kernel, part: Part) -> Iterator[str]:
         yield f"{kernel.shared_bytes} bytes of shared memory"
     if kernel.argument_bytes > MAX_ARGUMENT_BYTES:
         yield f"{kernel.argument_bytes} bytes of arguments"
+    # These add +0 to a product as they round it to a half, which turns -0 into +0.
+    if re.search(r"v_fma_mix(lo|hi)_f16", kernel.code):
+        yield "a product fused with its conversion to half"
     if kernel.lanes != part.lanes:
         yield f"{kernel.lanes} lanes"
 
@@ -117,7 +120,7 @@ def kernel_faults(kernel: Kernel, part: Part) -> Iterator[str]:
 def demangle(name: str) -> str:
     """A kernel's type and then its arguments' types."""
     text = subprocess.check_output(["llvm-cxxfilt-22", "--no-params", name], text=True)
-    text = re.sub(r"wavekit::on_hip::(detail::|platform::)?|row_engine::", "", text.strip())
+    text = re.sub(r"wavekit::abi\d+_hip::(detail::|platform::)?|row_engine::", "", text.strip())
     return re.sub(r"^kernel_entry<.*?, KernelCall<|, std::integer_sequence<[^>]*>|>>$", "", text)
 
 

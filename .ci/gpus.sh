@@ -12,8 +12,13 @@ has_rocm() {
   (($(major_version 'HIP version: ' hipcc --version) >= 6))
 }
 
+# Older versions of nvcc fail on some of the library's templates.
+oldest_cuda=12.6
+
 has_cuda() {
-  (($(major_version 'release ' nvcc --version) >= 12))
+  local version
+  version=$(nvcc --version 2>/dev/null | sed -nE 's/.*release ([0-9.]+).*/\1/p') || true
+  printf '%s\n' $oldest_cuda "${version:-0}" | sort --version-sort --check=quiet
 }
 
 # A distribution's older HIP would hide AMD's.
@@ -51,7 +56,7 @@ first_backend() {
       echo cuda
       return
     else
-      echo "There is an NVIDIA GPU, but using it takes the CUDA toolkit 12 or later." >&2
+      echo "There is an NVIDIA GPU, but using it takes the CUDA toolkit $oldest_cuda or later." >&2
     fi
   fi
   echo emulator64

@@ -31,9 +31,10 @@ amd='gfx942 gfx90a gfx942' expect 'gfx90a;gfx942' amd_architectures
 amd=gfx1100 hip=6.0 expect hip first_backend
 amd=gfx950 hip=10.2 nvidia=9.0 cuda=13.0 expect hip first_backend
 amd=gfx1100 hip=5.7 expect emulator64 first_backend
-amd=gfx1036 nvidia=8.9 cuda=12.0 expect cuda first_backend
+amd=gfx1036 nvidia=8.9 cuda=12.6 expect cuda first_backend
 hip=7.1 nvidia=9.0 cuda=13.0 expect cuda first_backend
 nvidia='12.0 8.6' expect 86 nvidia_architecture
 nvidia=7.5 cuda=13.0 expect emulator64 first_backend
-nvidia=9.0 cuda=11.8 expect emulator64 first_backend
+nvidia=9.0 cuda=12.5 expect emulator64 first_backend
+nvidia=9.0 cuda=12.10 expect cuda first_backend
 echo "The choice of a back end is right."

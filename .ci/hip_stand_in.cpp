@@ -87,6 +87,19 @@ hipError_t hipStreamIsCapturing(hipStream_t, hipStreamCaptureStatus* status) {
   return answer(status, capturing ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone);
 }
 
+hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status,
+                                   unsigned long long*) {
+  return hipStreamIsCapturing(stream, status);
+}
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
+  return answer(&attributes->devicePointer, const_cast<void*>(pointer));
+}
+hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void* data,
+                                unsigned) {
+  callback(stream, hipSuccess, data);
+  return hipSuccess;
+}
+
 hipError_t hipMalloc(void** memory, std::size_t bytes) { return invent(memory, bytes); }
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned) { return invent(stream); }
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned) { return invent(event); }

@@ -10,7 +10,7 @@ install(TARGETS wavekit EXPORT wavekit-targets INCLUDES DESTINATION ${CMAKE_INST
 install(EXPORT wavekit-targets NAMESPACE wavekit:: DESTINATION ${package_dir})
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/wavekit-config-version.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES
   ${CMAKE_CURRENT_LIST_DIR}/usage.cmake
   ${CMAKE_CURRENT_LIST_DIR}/wavekit-config.cmake

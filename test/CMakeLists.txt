@@ -8,7 +8,7 @@ target_include_directories(wavekit_testing INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(wavekit_testing INTERFACE GTest::gtest_main)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^isa/")
+list(FILTER sources EXCLUDE REGEX "^isa/|^builds/libraries/")
 if(NOT MPI_FOUND)
   list(REMOVE_ITEM sources sharded/mpi_test.cpp)
 endif()
@@ -28,6 +28,10 @@ if(WAVEKIT_BACKEND STREQUAL "emulator")
   target_link_libraries(wavekit_testing INTERFACE ${RAPIDCHECK_LIBRARY})
 else()
   list(FILTER sources EXCLUDE REGEX "_(property|host)_test\\.cpp$|^platform/emulator.*_test\\.cpp$")
+endif()
+
+if(NOT WAVEKIT_BACKEND STREQUAL "cuda")
+  list(FILTER sources EXCLUDE REGEX "_cuda_test\\.cpp$")
 endif()
 
 # Records which kernels ran, for stress/sanitize.py.
@@ -99,4 +103,5 @@ endforeach()
 target_link_libraries(test_stress PRIVATE
   test_ops_reduce_shared test_ops_softmax_shared test_ops_topk_shared)
 
+include(builds/libraries.cmake)
 include(misuse/compile_fail.cmake)

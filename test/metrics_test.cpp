@@ -58,6 +58,7 @@ TEST(Metrics, ClassificationAccumulatesOverBatches) {
     const auto add = [&] { accumulator.AddClassification(logits, labels, {.axis = 1}); };
     ctx.ReleaseScratch();
     const wk::CallPlan plan = ctx.DryRun(add);
+    ctx.ReserveScratch(plan.scratch_bytes);
     add();
     EXPECT_EQ(ctx.ScratchBytes(), plan.scratch_bytes);
     add_reference(expected, values, classes, shape[1], shape[2]);

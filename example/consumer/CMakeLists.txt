@@ -10,7 +10,7 @@ if(WAVEKIT_URL)
   FetchContent_Declare(wavekit GIT_REPOSITORY ${WAVEKIT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(wavekit)
 else()
-  find_package(wavekit 0.1 REQUIRED)
+  find_package(wavekit 0.2 REQUIRED)
 endif()
 
 add_executable(demo demo.cpp)

@@ -3,6 +3,8 @@
 // other mixes of types, a policy or a transform, use `with_types`. See docs/frameworks.md.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include <initializer_list>
 
 #include "wavekit/cast.hpp"
@@ -234,3 +236,5 @@ void cast_backward(Context& ctx, const ConstAnyTensorView& dy, const AnyTensorVi
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

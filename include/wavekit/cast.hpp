@@ -1,6 +1,8 @@
 // Copies a tensor into another of any element type and layout.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/ops/common/accumulating_sink.hpp"
 #include "wavekit/ops/copy/cast_between.hpp"
 
@@ -46,3 +48,5 @@ detail::NeedsTensors<Call> cast_backward(Context&, detail::Anything, detail::Any
                                          const CopyBackwardOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // What a kernel of your own is written in. docs/kernels.md is a tutorial and the reference.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/collective/cluster_reduce.hpp"
 #include "wavekit/collective/reduce.hpp"
 #include "wavekit/collective/scan.hpp"
@@ -12,3 +14,5 @@
 #include "wavekit/runtime/device_tensor.hpp"
 #include "wavekit/runtime/launch.hpp"
 #include "wavekit/vocabulary.hpp"
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // The cross-entropy of logits against class labels. docs/softmax.md has the rules and the accuracy.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/ops/cross_entropy/problem.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -33,3 +35,5 @@ detail::NeedsTensors<Call> cross_entropy(Context&, detail::Anything, detail::Any
                                          const CrossEntropyOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

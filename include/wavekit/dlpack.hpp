@@ -2,6 +2,8 @@
 // it out. Neither direction copies elements or waits for a stream.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include <dlpack/dlpack.h>
 
 #include <cstddef>
@@ -136,3 +138,5 @@ template <class Void>
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // Training metrics, accumulated on the device. See docs/frameworks.md.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include <cstdint>
 #include <type_traits>
 
@@ -23,10 +25,7 @@ struct ClassificationOptions {
 // captured in a graph.
 class MetricsAccumulator {
  public:
-  explicit MetricsAccumulator(Context& ctx)
-      : ctx_(ctx), totals_(ctx), per_row_(ctx.DeviceOrdinal(), ctx.ScratchAllocator()) {
-    Reset();
-  }
+  explicit MetricsAccumulator(Context& ctx) : ctx_(ctx), totals_(ctx) { Reset(); }
 
   // Adds to `samples`, `correct` and `cross_entropy`, from one read of the logits. `labels` has
   // their shape without the axis. The prediction is the first of a row's greatest logits.
@@ -42,14 +41,14 @@ class MetricsAccumulator {
                   "The labels of AddClassification are integers.");
     const Axis axis = resolve_axis(kName, "axis", options.axis, scores.layout.rank);
     const Layout label_layout = per_row_layout(truth, scores, axis, kName);
+    require_reachable(ctx_, kName, scores, truth);
     const long_index_t rows = truth.layout.ElementCount();
     if (rows == 0) return;
     if (scores.layout.ElementCount() == 0)
       fail(kName, "logits has no classes on axis ", axis.index);
 
     const Layout best = one_per_row(scores.layout, axis);
-    const Scratch memory =
-        per_row_.Borrow(rows * (sizeof(std::int64_t) + sizeof(Real)), ctx_.Stream());
+    const Scratch memory = ctx_.BorrowScratch(rows * (sizeof(std::int64_t) + sizeof(Real)));
     auto* classes = memory.At<std::int64_t>();
     auto* log_probabilities = memory.At<Real>(rows * sizeof(std::int64_t));
     softmax_topk(ctx_, logits, make_tensor_view(log_probabilities, best),
@@ -78,6 +77,7 @@ class MetricsAccumulator {
     const auto got = make_input(kName, "predictions", predictions);
     const auto wanted = make_input(kName, "targets", targets);
     require_same_shape(kName, wanted, got);
+    require_reachable(ctx_, kName, got, wanted);
     const long_index_t count = got.layout.ElementCount();
     RegressionTerm<decltype(got.source), decltype(wanted.source)> term{
         got.source, wanted.source, {}};
@@ -97,7 +97,8 @@ class MetricsAccumulator {
  private:
   Context& ctx_;
   DeviceTensor<Metrics, 0> totals_;
-  detail::ScratchPool per_row_;  // apart from the context's, which softmax_topk uses meanwhile
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // Descriptors, static tensors and plans as text. No other header includes this one.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include <cstdint>
 #include <cstdio>
 #include <string>
@@ -155,3 +157,5 @@ inline std::string to_string(const CallPlan& plan) {
 inline void print(const CallPlan& plan) { std::puts(to_string(plan).c_str()); }
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // Reductions over any axes of a tensor, and their gradients. docs/reduce.md has the rules.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/ops/reduce/backward.hpp"
 #include "wavekit/ops/reduce/forward.hpp"
 
@@ -86,3 +88,5 @@ detail::NeedsTensors<Call> reduce_tensor_backward(Context&, detail::Anything, de
                                                   const ReduceBackwardOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

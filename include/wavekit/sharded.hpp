@@ -5,7 +5,10 @@
 // The communicators are in sharded/nccl.hpp and sharded/mpi.hpp.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/sharded/cross_entropy.hpp"
+#include "wavekit/sharded/group_call.hpp"
 #include "wavekit/sharded/reduce.hpp"
 #include "wavekit/sharded/softmax.hpp"
 #include "wavekit/sharded/topk.hpp"
@@ -17,14 +20,16 @@ namespace wavekit::inline WAVEKIT_ABI::sharded {
 template <class Policy = SoftmaxPolicy, Tensor X, Tensor Y>
 void softmax(Context& ctx, Communicator& comm, const X& x, AnyInteger offset, Y&& y,
              const SoftmaxOptions& options = {}) {
-  detail::sharding::run_softmax<Policy>(ctx, comm, detail::SoftmaxKind::kPlain, x, offset, y,
+  detail::sharding::GroupCall group{ctx, comm};
+  detail::sharding::run_softmax<Policy>(ctx, group, detail::SoftmaxKind::kPlain, x, offset, y,
                                         options);
 }
 
 template <class Policy = SoftmaxPolicy, Tensor X, Tensor Y>
 void log_softmax(Context& ctx, Communicator& comm, const X& x, AnyInteger offset, Y&& y,
                  const SoftmaxOptions& options = {}) {
-  detail::sharding::run_softmax<Policy>(ctx, comm, detail::SoftmaxKind::kLog, x, offset, y,
+  detail::sharding::GroupCall group{ctx, comm};
+  detail::sharding::run_softmax<Policy>(ctx, group, detail::SoftmaxKind::kLog, x, offset, y,
                                         options);
 }
 
@@ -33,8 +38,9 @@ template <class Policy = SoftmaxPolicy, Tensor Logits, Tensor Labels, Tensor Los
 void cross_entropy(Context& ctx, Communicator& comm, const Logits& logits, AnyInteger offset,
                    const Labels& labels, Loss&& loss, const CrossEntropyOptions& options = {}) {
   using namespace detail;
+  sharding::GroupCall group{ctx, comm};
   sharding::run_cross_entropy<Policy, static_last_length<const Logits>()>(
-      ctx, comm, options, make_real_input(kCrossEntropy, "logits", logits), offset,
+      ctx, group, options, make_real_input(kCrossEntropy, "logits", logits), offset,
       make_input(kCrossEntropy, "labels", labels), make_real_output(kCrossEntropy, "loss", loss));
 }
 
@@ -44,8 +50,9 @@ void cross_entropy(Context& ctx, Communicator& comm, const Logits& logits, AnyIn
                    const Labels& labels, Loss&& loss, Gradient&& dlogits,
                    const CrossEntropyOptions& options = {}) {
   using namespace detail;
+  sharding::GroupCall group{ctx, comm};
   sharding::run_cross_entropy<Policy, static_last_length<const Logits>()>(
-      ctx, comm, options, make_real_input(kCrossEntropy, "logits", logits), offset,
+      ctx, group, options, make_real_input(kCrossEntropy, "logits", logits), offset,
       make_input(kCrossEntropy, "labels", labels), make_real_output(kCrossEntropy, "loss", loss),
       make_real_output(kCrossEntropy, "dlogits", dlogits));
 }
@@ -55,9 +62,10 @@ template <ReduceTensorOp Op, class Policy = ReducePolicy, Tensor X, Tensor Y>
 void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offset, Y&& y,
                    const ReduceOptions& options = {}) {
   using namespace detail;
+  sharding::GroupCall group{ctx, comm};
   const auto input = make_input(kReduceTensor, "x", x);
   sharding::run_reduce<Op, kernels_for<Policy, const X, Y>()>(
-      ctx, comm, options, ReduceTuning::Of<Policy>(), input, offset,
+      ctx, group, options, ReduceTuning::Of<Policy>(), input, offset,
       make_output(kReduceTensor, "y", y));
 }
 
@@ -66,12 +74,13 @@ template <ReduceTensorOp Op, class Policy = ReducePolicy, Tensor X, Tensor Y, Te
 void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offset, Y&& y,
                    I&& indices, const ReduceOptions& options = {}) {
   using namespace detail;
+  sharding::GroupCall group{ctx, comm};
   static_assert(reduce_binary_operator<Op>::indexable, "Only MIN, MAX and AMAX have indices.");
   static_assert(IndexElement<element_of_t<I>>, "Indices are int32_t or int64_t.");
   const auto input = make_input(kReduceTensor, "x", x);
   const auto output = make_output(kReduceTensor, "y", y);
   sharding::run_reduce<Op, kernels_for<Policy, const X, Y>()>(
-      ctx, comm, options, ReduceTuning::Of<Policy>(), input, offset, output,
+      ctx, group, options, ReduceTuning::Of<Policy>(), input, offset, output,
       make_output(kReduceTensor, "indices", indices));
 }
 
@@ -81,9 +90,10 @@ template <class Policy = ReducePolicy, Tensor X, Tensor Y, class Op>
 void reduce_tensor(Context& ctx, Communicator& comm, const X& x, AnyInteger offset, Y&& y,
                    const Op& op, const ReduceOptions& options = {}) {
   using namespace detail;
+  sharding::GroupCall group{ctx, comm};
   const auto input = make_input(kReduceTensor, "x", x);
   sharding::run_reduce_by<kernels_for<Policy, const X, Y>()>(
-      ctx, comm, options, ReduceTuning::Of<Policy>(), input, offset,
+      ctx, group, options, ReduceTuning::Of<Policy>(), input, offset,
       make_output(kReduceTensor, "y", y), op);
 }
 
@@ -93,14 +103,17 @@ template <class Policy = TopkPolicy, Tensor X, Tensor Values, Tensor Indices>
 void topk(Context& ctx, Communicator& comm, const X& x, AnyInteger offset, Values&& values,
           Indices&& indices, const TopkOptions& options = {}) {
   using namespace detail;
+  sharding::GroupCall group{ctx, comm};
   static_assert(Element<element_of_t<const X>> && Element<element_of_t<Values>>,
                 "topk takes floating-point or integer elements.");
   static_assert(IndexElement<element_of_t<Indices>>, "topk's indices are int32_t or int64_t.");
   const auto input = make_input(sharding::kTopk, "x", x);
   const auto kept = make_output(sharding::kTopk, "values", values);
   sharding::select_across<topk_kernels_for<const X>()>(
-      ctx, comm, input, kept, make_output(sharding::kTopk, "indices", indices), options.axis,
+      ctx, group, input, kept, make_output(sharding::kTopk, "indices", indices), options.axis,
       {options.largest, true, options.row_lengths, TopkTuning::Of<Policy>(), offset});
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::sharded
+
+#include "wavekit/core/pop_macros.hpp"

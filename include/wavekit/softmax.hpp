@@ -1,6 +1,8 @@
 // Softmax, log-softmax and their gradients. docs/softmax.md has the rules and the accuracy.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/ops/softmax/problem.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -48,3 +50,5 @@ detail::NeedsTensors<Call> log_softmax_backward(Context&, detail::Anything, deta
                                                 const SoftmaxBackwardOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,7 +1,8 @@
 // The k largest probabilities of a softmax, without computing the others. See docs/topk.md.
 #pragma once
 
-#include <cmath>
+#include "wavekit/core/push_macros.hpp"
+
 #include <cstdint>
 
 #include "wavekit/ops/topk/backward.hpp"
@@ -32,7 +33,7 @@ struct SoftmaxTopkBackwardOptions {
 namespace detail {
 
 inline double finite_scale(const char* operation, double scale) {
-  if (!std::isfinite(scale)) fail(operation, "scale = ", scale, " is not finite");
+  if (!ieee::is_finite(scale)) fail(operation, "scale = ", scale, " is not finite");
   return scale;
 }
 
@@ -49,8 +50,8 @@ void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indic
                 "softmax_topk's indices are int32_t or int64_t.");
   const auto kept = make_output(kName, "values", values);
   const auto places = make_output(kName, "indices", indices);
-  const TopkProblem problem =
-      make_topk_problem(kName, input, nullptr, kept, places, options.axis, options.row_lengths);
+  const TopkProblem problem = make_topk_problem(ctx, kName, input, nullptr, kept, places,
+                                                options.axis, options.row_lengths);
   const double scale = finite_scale(kName, options.scale);
   const int sign = (scale > 0 ? 1 : 0) - (scale < 0 ? 1 : 0);
   run_topk<topk_kernels_for<const X>()>(
@@ -85,7 +86,7 @@ void softmax_topk_backward(Context& ctx, const X& x, const Indices& indices, con
   const auto incoming = detail::make_input(kName, "dvalues", dvalues);
   const auto output = detail::make_output(kName, "dx", dx);
   const detail::TopkProblem problem = detail::make_topk_gradient_problem(
-      kName, input, incoming, places, output, options.axis, options.row_lengths);
+      ctx, kName, input, incoming, places, output, options.axis, options.row_lengths);
   const double scale = detail::finite_scale(kName, options.scale);
   if (output.layout.ElementCount() == 0) return;
   const detail::Probabilities<Real> scoring{SoftmaxOperator<Real>{scale}, options.renormalize,
@@ -105,3 +106,5 @@ detail::NeedsTensors<Call> softmax_topk_backward(Context&, detail::Anything, det
                                                  const SoftmaxTopkBackwardOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // Cuts a tensor into pieces along an axis.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include <initializer_list>
 
 #include "wavekit/ops/copy/pieces.hpp"
@@ -44,3 +46,5 @@ detail::NeedsTensors<Call> split_backward(Context&, detail::Anything, detail::An
                                           const CopyBackwardOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // The k largest or smallest elements along an axis. See docs/topk.md.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include <concepts>
 #include <cstdint>
 
@@ -35,8 +37,8 @@ void tuned_topk(Context& ctx, const X& x, const Ids& ids, Values& values, Indice
   const auto places =
       make_output("topk", std::is_null_pointer_v<Ids> ? "indices" : "out_ids", indices);
   const auto run = [&](const TensorInfo* ids_info, const auto& id_reader) {
-    const TopkProblem problem =
-        make_topk_problem("topk", input, ids_info, kept, places, options.axis, options.row_lengths);
+    const TopkProblem problem = make_topk_problem(ctx, "topk", input, ids_info, kept, places,
+                                                  options.axis, options.row_lengths);
     run_topk<topk_kernels_for<const X>()>(
         ctx, problem, {options.largest, options.sorted, options.row_lengths, tuning}, input.source,
         OwnValues{}, kept.sink, as_integers(places.sink), id_reader, ids_info != nullptr);
@@ -74,7 +76,7 @@ void topk(Context& ctx, const X& x, const Ids& ids, Values&& values, OutIds&& ou
 }
 
 // dx is 0 except at `indices`, where it is `dvalues`. An index outside the row, such as -1, is
-// skipped, and no other may appear twice in a row.
+// skipped, and one that a row repeats gets the sum.
 template <Tensor DValues, Tensor Indices, Tensor Dx>
 void topk_backward(Context& ctx, const DValues& dvalues, const Indices& indices, Dx&& dx,
                    const TopkBackwardOptions& options = {}) {
@@ -85,7 +87,7 @@ void topk_backward(Context& ctx, const DValues& dvalues, const Indices& indices,
   const auto places = detail::make_input(kName, "indices", indices);
   const auto output = detail::make_output(kName, "dx", dx);
   const detail::TopkProblem problem = detail::make_topk_gradient_problem(
-      kName, output, incoming, places, output, options.axis, nullptr);
+      ctx, kName, output, incoming, places, output, options.axis, nullptr);
   detail::run_topk_backward(ctx, problem, incoming.source, detail::as_integers(places.source),
                             output, options.accumulate);
 }
@@ -102,3 +104,5 @@ detail::NeedsTensors<Call> topk_backward(Context&, detail::Anything, detail::Any
                                          detail::Anything, const TopkBackwardOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

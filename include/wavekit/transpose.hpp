@@ -1,6 +1,8 @@
 // Permutes the axes of a tensor.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/ops/common/accumulating_sink.hpp"
 #include "wavekit/ops/copy/copy.hpp"
 #include "wavekit/ops/copy/permutation.hpp"
@@ -15,8 +17,9 @@ template <class Policy = TransposePolicy, Tensor X, Tensor Y>
 void transpose(Context& ctx, const X& x, Y&& y, const Axes& perm = {}) {
   const auto input = detail::make_input<detail::copy_value_t<X, Y>>("transpose", "x", x);
   const auto output = detail::make_output("transpose", "y", y);
-  detail::copy_elements(ctx, detail::make_transpose_problem(input, output, perm), input.source,
-                        output.sink, detail::copy_tuning<Policy>());
+  const detail::CopyProblem problem = detail::make_transpose_problem(input, output, perm);
+  detail::require_reachable(ctx, "transpose", input, output);
+  detail::copy_elements(ctx, problem, input.source, output.sink, detail::copy_tuning<Policy>());
 }
 
 // `perm` is the forward call's, so axis i of dy is axis perm[i] of dx.
@@ -26,8 +29,9 @@ void transpose_backward(Context& ctx, const Dy& dy, Dx&& dx, const Axes& perm = 
   const auto input =
       detail::make_input<detail::copy_value_t<Dy, Dx>>("transpose_backward", "dy", dy);
   const auto output = detail::make_output("transpose_backward", "dx", dx);
-  detail::copy_elements(ctx, detail::make_transpose_backward_problem(input, output, perm),
-                        input.source,
+  const detail::CopyProblem problem = detail::make_transpose_backward_problem(input, output, perm);
+  detail::require_reachable(ctx, "transpose_backward", input, output);
+  detail::copy_elements(ctx, problem, input.source,
                         detail::make_accumulating_sink(output.sink, options.accumulate),
                         detail::copy_tuning<Policy>());
 }
@@ -41,3 +45,5 @@ detail::NeedsTensors<Call> transpose_backward(Context&, detail::Anything, detail
                                               const Axes& = {}, const CopyBackwardOptions& = {});
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // The compile-time vocabulary, which needs no back end. docs/vocabulary.md describes it.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/core/array.hpp"
 #include "wavekit/core/bit_cast.hpp"
 #include "wavekit/core/loops.hpp"
@@ -27,3 +29,5 @@
 #include "wavekit/tensor/dynamic_buffer.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 #include "wavekit/tensor/static_tensor.hpp"
+
+#include "wavekit/core/pop_macros.hpp"

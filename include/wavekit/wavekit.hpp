@@ -1,6 +1,8 @@
 // All of WaveKit. Each operation also has a header of its own, which compiles faster.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include "wavekit/any_tensor.hpp"
 #include "wavekit/cast.hpp"
 #include "wavekit/collective.hpp"
@@ -22,3 +24,5 @@
 #include "wavekit/topk.hpp"
 #include "wavekit/transpose.hpp"
 #include "wavekit/vocabulary.hpp"
+
+#include "wavekit/core/pop_macros.hpp"

@@ -112,5 +112,46 @@ TEST(BlockCollectives, ExtremesPassOverNanInAnyLane) {
   EXPECT_EQ(out.Get(), expected);
 }
 
+struct Span {
+  int first;
+  int last;
+  bool in_order;
+};
+
+// Associative but not commutative: it notices any merge that is out of thread order.
+struct JoinSpans {
+  WAVEKIT_DEVICE void operator()(Span& span, Span next) const {
+    if (next.first < 0) return;
+    span = {span.first, next.last, span.in_order && next.in_order && span.last + 1 == next.first};
+  }
+};
+
+struct InThreadOrder {
+  WAVEKIT_DEVICE void operator()(int* lasts, float* zeros, float* before) const {
+    const int thread = wk::get_thread_local_1d_id();
+    const Span all = wk::block_reduce(Span{thread, thread, true}, JoinSpans{}, Span{-1, -1, true},
+                                      *wk::shared_memory<wk::BlockScratch<Span>>());
+    lasts[thread] = all.in_order && all.first == 0 ? all.last : -1;
+    auto& scratch = *wk::shared_memory<wk::BlockScratch<float>>();
+    zeros[thread] = wk::block_reduce(thread == 0 ? -0.0F : 0.0F, wk::reduce::Max{}, scratch);
+    before[thread] = wk::block_prefix_sum(thread == 0 ? 1 : 1e8F, scratch).before;
+  }
+};
+
+TEST(BlockCollectives, MergeInThreadOrderAndAgree) {
+  wk::Context ctx;
+  constexpr int kThreads = 192;
+  const GuardedTensor<int> lasts{ctx, {{kThreads}}};
+  const GuardedTensor<float> zeros{ctx, {{kThreads}}};
+  const GuardedTensor<float> before{ctx, {{kThreads}}};
+  wk::launch(ctx, InThreadOrder{},
+             {.block = kThreads, .shared_bytes = sizeof(wk::BlockScratch<Span>)}, lasts.Data(),
+             zeros.Data(), before.Data());
+  EXPECT_EQ(lasts.Get(), std::vector(kThreads, kThreads - 1));
+  EXPECT_TRUE(same_bits(zeros.Get(), std::vector(kThreads, -0.0F)));
+  EXPECT_EQ(before.Get()[0], 0);
+  EXPECT_EQ(before.Get()[1], 1);
+}
+
 }  // namespace
 }  // namespace wavekit_test

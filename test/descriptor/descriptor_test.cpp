@@ -3,10 +3,13 @@
 #include <type_traits>
 #include <vector>
 
+#include "support/guarded_tensor.hpp"
+#include "support/values.hpp"
 #include "wavekit/core/loops.hpp"
 #include "wavekit/descriptor/space_filling_curve.hpp"
 #include "wavekit/descriptor/tensor_coordinate.hpp"
 #include "wavekit/descriptor/tensor_descriptor.hpp"
+#include "wavekit/runtime/launch.hpp"
 
 namespace {
 
@@ -179,6 +182,61 @@ TEST(SpaceFillingCurve, SnakesOrNot) {
 
   using Raster = SpaceFillingCurve<Sequence<2, 3>, Sequence<0, 1>, Sequence<1, 2>, false>;
   EXPECT_EQ(path<Raster>(), (std::vector{0, 2, 10, 12}));
+}
+
+TEST(Descriptor, RefusesATransformThatLeavesItsDimension) {
+  const auto error = [](const auto& transform, auto new_dims) {
+    return wavekit_test::error_of([&] {
+      transform_tensor_descriptor(make_naive_tensor_descriptor_packed(make_tuple(8)),
+                                  make_tuple(transform), make_tuple(Sequence<0>{}),
+                                  make_tuple(new_dims));
+    });
+  };
+  const std::string refusal =
+      "descriptor: transform 0 doesn't stay within the lengths of the dimensions that it takes";
+  // Each is made with a length of n. At 8 it just fits.
+  for (const int n : {8, 9}) {
+    const std::string expected = n == 8 ? "no error" : refusal;
+    const Sequence<0> one;
+    EXPECT_EQ(error(make_pass_through_transform(n), one), expected);
+    EXPECT_EQ(error(make_slice_transform(8, 4, n), one), expected);
+    EXPECT_EQ(error(make_slice_transform(8, 8 - n, 4), one), expected);
+    EXPECT_EQ(error(make_pad_transform(n, 2, 3), one), expected);
+    EXPECT_EQ(error(make_merge_transform(make_tuple(n)), one), expected);
+    EXPECT_EQ(error(make_modulo_transform(n, 20), one), expected);
+    EXPECT_EQ(error(make_modulo_transform(20, n), one), expected);
+    EXPECT_EQ(error(make_vectorize_transform(n - 1, 2), one), expected);
+    EXPECT_EQ(error(make_freeze_transform(n - 1), Sequence<>{}), expected);
+    EXPECT_EQ(error(make_unmerge_transform(make_tuple(1, n)), Sequence<0, 1>{}), expected);
+    EXPECT_EQ(error(make_embed_transform(make_tuple(2, 2), make_tuple(1, 8 - n)), Sequence<0, 1>{}),
+              expected);
+  }
+  EXPECT_EQ(error(make_slice_transform(8, 5, 4), Sequence<0>{}), refusal);
+  EXPECT_EQ(wavekit_test::error_of([] {
+              chain_tensor_adaptors(make_cluster_descriptor(make_tuple(2, 3)),
+                                    make_cluster_descriptor(make_tuple(7)));
+            }),
+            refusal);
+}
+
+struct UsesStaticDescriptors {
+  static constexpr auto kMatrix = make_naive_tensor_descriptor_packed(Sequence<3, 4>{});
+  static constexpr auto kGrid = make_cluster_descriptor(Sequence<3, 4>{});
+
+  WAVEKIT_DEVICE void operator()(int* offsets) const {
+    const auto index = kGrid.CalculateBottomIndex(make_multi_index(get_thread_local_1d_id()));
+    const auto at = make_tensor_coordinate(kMatrix, index);
+    if (kMatrix.IsValidIndex(index) && coordinate_has_valid_offset(kMatrix, at)) {
+      make_tensor_view(offsets, kMatrix)(index[0], index[1]) = kMatrix.CalculateOffset(index);
+    }
+  }
+};
+
+TEST(Descriptor, MayBeAStaticMemberOfAKernel) {
+  Context ctx;
+  const wavekit_test::GuardedTensor<int> offsets{ctx, {{12}}};
+  launch(ctx, UsesStaticDescriptors{}, {.block = 32}, offsets.Data());
+  EXPECT_EQ(offsets.Get(), (std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}));
 }
 
 }  // namespace

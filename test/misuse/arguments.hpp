@@ -64,6 +64,19 @@ struct OddBlocks : wk::ReducePolicy {
   static constexpr int kBlockSize = 100;
 };
 
+// Shaped like a std::mdspan whose accessor scales.
+struct ScaledSpan {
+  struct Accessor {
+    static float access(const float* data, std::size_t i) { return 2 * data[i]; }
+  };
+
+  static constexpr std::size_t rank() { return 1; }
+  static const float* data_handle();
+  static int extent(int axis);
+  static int stride(int axis);
+  static Accessor accessor();
+};
+
 void host_function(float& y, float x);
 
 extern wk::Context& ctx;

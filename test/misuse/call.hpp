@@ -20,6 +20,9 @@ struct OneRank : wk::sharded::Communicator {
                  std::size_t /*bytes*/) override {
     ++device_work;
   }
+  bool AnnounceFailure() noexcept override { return announced = true; }
+
+  bool announced = false;
 };
 
 // Its elements are float or int32_t.
@@ -54,6 +57,7 @@ struct Call {
     std::string error = error_of([&] { invoke(*this); });
     if (error == "no error") return error;
     EXPECT_EQ(device_work, 0) << error;
+    EXPECT_EQ(rank.announced, label.starts_with("sharded")) << error;
     EXPECT_TRUE(error.starts_with(operation + ": ")) << error;
     return error.substr(operation.size() + 2);
   }

@@ -339,5 +339,18 @@ TEST(Errors, AViewThatItsTransformOrDescriptorCannotServe) {
             "cast: y may overlap itself: its descriptor can repeat an element");
 }
 
+TEST(Errors, MemoryThatTheDeviceCannotReach) {
+  const std::string reason =
+      " points to memory that device 0 can't reach: use its own, managed or pinned memory";
+  for_each_argument([&](Call& call, std::size_t i) {
+    call.arguments[i].address = kHostAddress;
+    EXPECT_EQ(call.Error(), call.arguments[i].name + reason);
+  });
+  for_each_call(kRowLengths, [&](Call& call) {
+    call.row_lengths = reinterpret_cast<const std::int32_t*>(kHostAddress);
+    EXPECT_EQ(call.Error(), "row_lengths" + reason);
+  });
+}
+
 }  // namespace
 }  // namespace wavekit_test

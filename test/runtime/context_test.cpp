@@ -75,22 +75,6 @@ TEST(Context, ReleasesItsScratchOnRequest) {
     EXPECT_EQ(ctx.ScratchBytes(), 0U);
   }
   EXPECT_EQ(value.Get()[0], 4);
-
-  wk::Context plain{stream.Get()};
-  plain.ReserveScratch(64);
-  EXPECT_THROW((wk::Graph{plain, [&] { plain.ReleaseScratch(); }}), wk::Error);
-  EXPECT_EQ(plain.ScratchBytes(), 64U);
-}
-
-TEST(Context, KeepsOutgrownScratchWhereFreeingItWouldWait) {
-  wk::Context ctx;
-  void* const first = ctx.BorrowScratch(1000).At<char>();
-  ctx.ReserveScratch(1001);
-  EXPECT_EQ(ctx.ScratchBytes(), wk::platform::kDeallocationWaits ? 1500U : 1001U);
-  if (!wk::platform::kDeallocationWaits) return;
-  // The allocator would hand the first block out again if it had it back.
-  const wk::DeviceTensor<char, 1> other{ctx, {1000}};
-  EXPECT_NE(other.Data(), first);
 }
 
 TEST(Context, MayOutliveItsStream) {

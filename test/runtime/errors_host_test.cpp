@@ -48,9 +48,9 @@ TEST(RuntimeErrors, DeviceTensors) {
 TEST(RuntimeErrors, WhatACaptureCannotHold) {
   const wk::OwnedStream stream;
   wk::Context ctx{stream.Get()};
-  ctx.ReserveScratch(64);
-  EXPECT_EQ(error_of([&] { wk::Graph(ctx, [&] { ctx.ReleaseScratch(); }); }),
-            "ReleaseScratch: the stream is being captured, and its graph may need the memory");
+  wk::DeviceTensor<int, 0> value{ctx};
+  EXPECT_EQ(error_of([&] { wk::Graph(ctx, [&] { value.CopyFrom({1}); }); }),
+            "DeviceTensor: a copy from or to the host can't be captured in a graph");
   EXPECT_EQ(error_of([&] { wk::Graph(ctx, [&] { ctx.Synchronize(); }); }),
             "emulator: a stream can't be waited for in a capture");
   EXPECT_EQ(error_of([] { wk::Graph(wk::Context{}, [] {}); }),

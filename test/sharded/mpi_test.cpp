@@ -124,5 +124,24 @@ TEST(MpiAdapter, RefusesWhatItCannotDo) {
       "MpiCommunicator: a message of 2147483648 bytes is too long: pass fewer rows at a time");
 }
 
+TEST(MpiAdapter, EveryRankThrowsIfOneFailsOrDisagrees) {
+  wk::Context ctx;
+  MpiCommunicator comm{MPI_COMM_WORLD};
+  if (comm.Size() == 1) GTEST_SKIP() << "it takes two ranks";
+  Bytes bytes{ctx, {2 * comm.Size()}};
+  const auto error_of_gather = [&](std::size_t count) {
+    return error_of([&] { comm.AllGather(ctx, bytes.Data(), bytes.Data(), count); });
+  };
+  if (comm.Rank() == 1) {
+    EXPECT_TRUE(comm.AnnounceFailure());
+  } else {
+    EXPECT_EQ(error_of_gather(1), "MpiCommunicator: the call failed on another rank");
+  }
+  EXPECT_EQ(error_of_gather(comm.Rank() == 1 ? 2 : 1),
+            "MpiCommunicator: the ranks disagree on rows, k or types: their messages have from 1 "
+            "to 2 bytes");
+  expect_gathers(ctx, comm);
+}
+
 }  // namespace
 }  // namespace wavekit_test

@@ -224,11 +224,40 @@ TEST(ShardedAlone, ErrorsLeaveTheOutputsAlone) {
       "reduce_tensor: indices count along the sharded axis alone, but 2 axes are reduced: view "
       "them as one",
       [&] { sharded::reduce_tensor<MAX>(ctx, comm, x, 0, one, index); });
-  expect(
-      "reduce_tensor: indices is int32_t, too narrow for positions up to 2147483649: use int64_t",
-      [&] { sharded::reduce_tensor<MAX>(ctx, comm, x, INT32_MAX, per_row, narrow, {.axes = 1}); });
+  // Indices that are too narrow are reported only after the collective.
+  expect("lost 32 bytes", [&] {
+    sharded::reduce_tensor<MAX>(ctx, comm, x, INT32_MAX, per_row, narrow, {.axes = 1});
+  });
   EXPECT_TRUE(y.IsUntouched() && per_row.IsUntouched() && one.IsUntouched() &&
               indices.IsUntouched() && index.IsUntouched() && narrow.IsUntouched());
+}
+
+// Only the second rank can see that its positions don't fit.
+TEST(ShardedIndices, ARankThatThrowsStillAnswersTheOthers) {
+  wk::Context ctx;
+  const Floats x{ctx, {{1, 3}}, {1, 3, 2}};
+  for (const bool is_topk : {false, true}) {
+    const Extents lengths{1, is_topk ? 2 : 1};
+    Replay comm{2};
+    for (int turn = 0; turn < 4; ++turn, comm.PassOn()) {
+      const Floats values{ctx, {lengths}};
+      const GuardedTensor<std::int32_t> indices{ctx, {lengths}, std::vector(lengths[1], 7)};
+      const std::int64_t offset = comm.Rank() * (1LL << 31);
+      const auto call = [&] {
+        if (is_topk) return wk::sharded::topk(ctx, comm, x, offset, values, indices);
+        wk::sharded::reduce_tensor<MAX>(ctx, comm, x, offset, values, indices, {.axes = {1}});
+      };
+      if (turn < 2) {
+        EXPECT_THROW(call(), Replay::Stopped);
+      } else if (comm.Rank() == 0) {
+        call();
+        EXPECT_EQ(indices.Get(), std::vector(lengths[1], -1));
+      } else {
+        EXPECT_THROW(call(), wk::Error);
+        EXPECT_TRUE(values.IsUntouched() && indices.IsUntouched());
+      }
+    }
+  }
 }
 
 }  // namespace

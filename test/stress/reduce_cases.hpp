@@ -161,7 +161,11 @@ void draw_reduction_backward(Case& c, Op op) {
     const long double error =
         4 * kRounding<T> + (op == Op::MUL ? allowed_error<T>(op, rows.steps.size()) : 0);
     for (std::size_t i = 0; i < ys.size(); ++i) {
-      const std::vector<long double> slopes = derivatives(op, row_of(terms, rows, i), widen(ys[i]));
+      const std::vector<long double> row = row_of(terms, rows, i);
+      // The norm is worked out again, and not taken from the rounded y.
+      const long double result =
+          op == Op::NORM2 ? reference_reduction(op, row).value : widen(ys[i]);
+      const std::vector<long double> slopes = derivatives(op, row, result);
       for (std::size_t j = 0; j < slopes.size(); ++j) {
         const std::int64_t at = rows.starts[i] + rows.steps[j];
         const long double term = slopes[j] * widen(dys[i]);

@@ -39,7 +39,7 @@ def kernels_in(program: Path) -> dict[int, str]:
     table = subprocess.run(["nm", program], check=True, capture_output=True, text=True).stdout
     symbols = [(int(at, 16), name) for at, name in re.findall(r"^(\w+) \w (\S+)$", table, re.M)]
     start = next(at for at, name in symbols if name == "__executable_start")
-    is_kernel = re.compile(r"_ZN7wavekit7on_cuda8platformL?12kernel_entryINS0_6detail").match
+    is_kernel = re.compile(r"_ZN7wavekit\d+abi\d+_cuda8platformL?12kernel_entryINS0_6detail").match
     return {at - start: name for at, name in symbols if is_kernel(name)}
 
 

@@ -4,6 +4,10 @@
 // to raise the bound: first its key, then, among ties, its position. So no data can overflow the
 // list, and a good first bound makes it a single pass.
 //
+// A pass may see other keys than the last did, if the input changes meanwhile or its transform
+// isn't pure. The result is then meaningless, but every loop still ends, and every position is in
+// the set.
+//
 // A set of candidates is a function `for_each(visit)` that calls `visit(batch)` with each of the
 // calling thread's CandidateBatches.
 #pragma once
@@ -52,6 +56,8 @@ class BlockSelector {
   static constexpr int kBinBits = 8;
   static constexpr int kBins = 1 << kBinBits;
   static constexpr Key kGreatestKey = ~Key{0};
+  // Each pass settles a byte of the key or of the position, so no set needs nearly this many.
+  static constexpr int kMaxPasses = 2 * sizeof(Candidate<Key>);
 
   // Two of these leave Window no padding, which AMD's compiler would keep in private memory.
   using Small = std::conditional_t<sizeof(Key) == 4, std::int16_t, std::int32_t>;
@@ -62,7 +68,7 @@ class BlockSelector {
     Candidate<Key> bound;  // the worst that counts
     Key ceiling;           // the key of the last one needed is no greater
     Small shift;           // a bin is 2^shift keys wide, or as many positions among ties
-    Small fits;            // whether few enough candidates reach the bound
+    Small passes_left;     // 0 once few enough candidates reach the bound
   };
 
  public:
@@ -111,6 +117,7 @@ class BlockSelector {
   // Raises the bound until at most `limit` candidates reach it, and still the best `need` do.
   template <class ForEach>
   WAVEKIT_DEVICE void Narrow(int need, int limit, const ForEach& for_each) {
+    window_.passes_left = kMaxPasses;
     do {
       KeyRange leads{kGreatestKey, 0};
       for_each([&](const auto& batch) { Count(batch, leads); });
@@ -119,7 +126,7 @@ class BlockSelector {
       if (get_thread_local_1d_id() < kWaveSize) RaiseBound(need, limit);
       block_sync_lds();
       window_ = shared_.next;
-    } while (window_.fits == 0);
+    } while (window_.passes_left > 0);
   }
 
   // Returns how many candidates reach the bound. If that is at most `limit`, they are all in
@@ -161,7 +168,18 @@ class BlockSelector {
       if (!likely_fits) Narrow(need, limit, for_each);
       const int count = List(list, capacity, for_each);
       if (count <= capacity) return count;
+      if (!likely_fits) return ListAny(list, capacity);
     }
+  }
+
+  // For a set that has changed between passes, and has at least `count` candidates.
+  WAVEKIT_DEVICE static int ListAny(Candidate<Key>* list, int count) {
+    WAVEKIT_NO_UNROLL
+    for (int i = get_thread_local_1d_id(); i < count; i += get_block_size()) {
+      list[i] = {0, static_cast<std::uint32_t>(i)};
+    }
+    block_sync_lds();
+    return count;
   }
 
  private:
@@ -238,7 +256,7 @@ class BlockSelector {
       bin += above >= need ? 1 : 0;
     }
     Window next = window_;
-    next.fits = reaching <= limit ? 1 : 0;
+    next.passes_left = reaching <= limit ? 0 : window_.passes_left - 1;
     const Key bin_start = static_cast<Key>(bin) << window_.shift;
     const Key bin_span = (Key{1} << window_.shift) - 1;
     if (window_.AmongTies()) {

@@ -1,5 +1,7 @@
-// Reductions across lanes and blocks, in a fixed order. Every thread gets the result.
-// An operator is called `op(accumulator, value)`, like reduce::Add.
+// Reductions across lanes and blocks. Every thread gets the same result.
+// An operator is called `op(accumulator, value)`, like reduce::Add. The accumulator always comes
+// from earlier threads than the value, unless the operator says `kIsCommutative`, which saves
+// selects.
 #pragma once
 
 #include <cstdint>
@@ -8,12 +10,48 @@
 #include "wavekit/collective/shuffle.hpp"
 #include "wavekit/functor/reduce_operator.hpp"
 #include "wavekit/platform/launch_config.hpp"
+#include "wavekit/platform/misuse.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
+namespace detail {
+
+// Marks an operator that gives the same bits with its two arguments swapped.
+template <class Op>
+struct Commutative : Op {
+  static constexpr bool kIsCommutative = true;
+};
+
+template <class Op>
+Commutative(Op) -> Commutative<Op>;
+
+// Of -0 and +0, reduce::Min and Max keep the earlier.
+template <class Op, class T>
+inline constexpr bool kCommutes =
+    requires { requires Op::kIsCommutative; } ||
+    (Element<T> && (std::is_same_v<Op, reduce::Add> || std::is_same_v<Op, reduce::Mul>)) ||
+    (std::is_integral_v<T> && (std::is_same_v<Op, reduce::Min> || std::is_same_v<Op, reduce::Max>));
+
+// Lanes that a block lacks would add garbage.
+WAVEKIT_DEVICE void require_whole_groups([[maybe_unused]] const char* operation,
+                                         [[maybe_unused]] int lanes) {
+  if constexpr (platform::kIsEmulator) {
+    if (!math::is_power_of_two(lanes) || lanes > kWaveSize) {
+      platform::report_misuse(operation, "lanes = ", lanes,
+                              " is not a power of two up to the wave's ", kWaveSize);
+    }
+    if (get_block_size() % lanes != 0) {
+      platform::report_misuse(operation, "a block of ", get_block_size(),
+                              " threads is not whole groups of ", lanes, " lanes");
+    }
+  }
+}
+
+}  // namespace detail
 
 // Within each aligned group of `lanes` lanes, a power of two. The whole wave calls it together.
 template <class T, class Op>
 WAVEKIT_DEVICE T lanes_reduce(T value, const Op& op, int lanes) {
+  detail::require_whole_groups("lanes_reduce", lanes);
   if constexpr (FloatingElement<T> && (std::is_base_of_v<reduce::Extreme<true>, Op> ||
                                        std::is_base_of_v<reduce::Extreme<false>, Op>)) {
     // These pass over a NaN that they are given, but would keep one that they start from.
@@ -21,13 +59,22 @@ WAVEKIT_DEVICE T lanes_reduce(T value, const Op& op, int lanes) {
   }
   WAVEKIT_UNROLL
   for (int mask = 1; mask < kWaveSize; mask *= 2) {
-    if (mask < lanes) op(value, wave_shuffle_xor(value, mask));
+    if constexpr (detail::kCommutes<Op, T>) {
+      if (mask < lanes) op(value, wave_shuffle_xor(value, mask));
+    } else if (mask < lanes) {
+      const T other = wave_shuffle_xor(value, mask);
+      const bool is_later = (get_lane_id() & mask) != 0;
+      const T later = is_later ? value : other;
+      if (is_later) value = other;
+      op(value, later);
+    }
   }
   return value;
 }
 
 template <class T, class Op>
 WAVEKIT_DEVICE T wave_reduce(T value, const Op& op) {
+  detail::require_whole_groups("wave_reduce", kWaveSize);
   constexpr bool kIsWord = platform::kHasWaveReduce && std::is_same_v<T, std::uint32_t>;
   constexpr bool kIsInt = platform::kHasWaveReduce && std::is_same_v<T, std::int32_t>;
   if constexpr ((kIsWord || kIsInt) && std::is_same_v<Op, reduce::Add>) {

@@ -1,5 +1,7 @@
-// Running sums of integers across a wave or a block.
+// Running sums across a wave or a block.
 #pragma once
+
+#include <type_traits>
 
 #include "wavekit/collective/reduce.hpp"
 #include "wavekit/collective/shuffle.hpp"
@@ -19,7 +21,7 @@ WAVEKIT_DEVICE T wave_inclusive_sum(T value) {
   WAVEKIT_UNROLL
   for (int distance = 1; distance < kWaveSize; distance *= 2) {
     const T earlier = wave_shuffle(value, lane - distance);
-    if (lane >= distance) value += earlier;
+    if (lane >= distance) reduce::Add{}(value, earlier);
   }
   return value;
 }
@@ -34,8 +36,15 @@ WAVEKIT_DEVICE PrefixSum<T> block_prefix_sum(T value, BlockScratch<T>& scratch) 
   block_sync_lds();
   const T of_wave = lane * kWaveSize < get_block_size() ? scratch.per_wave[lane] : T{0};
   block_sync_lds();
-  const T earlier_waves = wave_reduce(lane < wave ? of_wave : T{0}, reduce::Add{});
-  return {earlier_waves + within_wave - value, wave_reduce(of_wave, reduce::Add{})};
+  T before = wave_reduce(lane < wave ? of_wave : T{0}, reduce::Add{});
+  if constexpr (std::is_integral_v<T>) {
+    reduce::Add{}(before, ieee::subtract<reduce::wrapping_type_t<T>>(within_wave, value));
+  } else {
+    // Subtracting a large value would not bring back the small ones that it has absorbed.
+    const T earlier_lanes = wave_shuffle(within_wave, lane - 1);
+    if (lane > 0) reduce::Add{}(before, earlier_lanes);
+  }
+  return {before, wave_reduce(of_wave, reduce::Add{})};
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI

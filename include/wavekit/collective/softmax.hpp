@@ -2,11 +2,11 @@
 // merge into the state of the whole: across lanes, blocks, launches or devices.
 #pragma once
 
-#include <cmath>
 #include <type_traits>
 
 #include "wavekit/collective/pairwise.hpp"
 #include "wavekit/numeric/packed.hpp"
+#include "wavekit/platform/ieee_functions.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 namespace detail {
@@ -16,11 +16,10 @@ template <class T>
 inline constexpr double kExponentUnit = std::is_same_v<T, float> ? 1.4426950408889634 : 1;
 
 WAVEKIT_DEVICE float exponential(float x) { return platform::fast_exp2(x); }
-WAVEKIT_DEVICE double exponential(double x) { return ::exp(x); }
+WAVEKIT_DEVICE double exponential(double x) { return ieee::exponential(x); }
 WAVEKIT_DEVICE float reciprocal(float x) { return platform::fast_reciprocal(x); }
-WAVEKIT_DEVICE double reciprocal(double x) { return 1 / x; }
-WAVEKIT_DEVICE float logarithm(float x) { return ::logf(x); }
-WAVEKIT_DEVICE double logarithm(double x) { return ::log(x); }
+WAVEKIT_DEVICE double reciprocal(double x) { return ieee::divide(1.0, x); }
+using ieee::logarithm;
 
 }  // namespace detail
 
@@ -44,21 +43,40 @@ class SoftmaxOperator {
 
  public:
   using State = SoftmaxState<T>;
+  static constexpr bool kIsCommutative = true;
 
-  // Only an exact factor of the scale comes before the subtraction of the maximum: its sign, and
-  // a half where that keeps a difference from overflowing. So large inputs lose no accuracy.
+  // The scale is split in two. A signed power of two, which is exact, comes before the subtraction
+  // of the maximum, so that large inputs lose no accuracy. For a scale under 1, that power keeps
+  // both the difference and the rest of the scale in range.
   WAVEKIT_HOST_DEVICE constexpr explicit SoftmaxOperator(double scale = 1) {
-    if (scale == 0) return;
-    const double unit = (scale < 0 ? -1 : 1) * (-1 < scale && scale < 1 ? 0.5 : 1);
-    unit_ = static_cast<T>(unit);
-    slope_ = Clamped(scale / unit);
-    rate_ = Clamped(scale / unit * detail::kExponentUnit<T>);
+    if (ieee::equal(scale, 0)) return;
+    const bool negative = ieee::less(scale, 0);
+    const double size = negative ? -scale : scale;
+    const std::int64_t exponent = ScaledDouble{size}.Exponent();
+    const auto unit = static_cast<double>(ScaledDouble{1, math::clamp(exponent, 1 - kBias, 0)});
+    unit_ = static_cast<T>(negative ? -unit : unit);
+    if (ieee::greater(size, NumericLimits<T>::Max() / 2)) boost_ = kBoost;
+    SetSlope(ieee::divide(ieee::divide(size, unit), static_cast<double>(boost_)));
+  }
+
+  // A scale of 1 whose keys are halves, so that no difference of two overflows.
+  WAVEKIT_HOST_DEVICE static constexpr SoftmaxOperator WithHalvedKeys() {
+    SoftmaxOperator halving{0.5};
+    halving.SetSlope(2);
+    return halving;
   }
 
   // Rises with scale * x.
-  WAVEKIT_DEVICE T Key(T x) const { return x * unit_; }
+  WAVEKIT_DEVICE T Key(T x) const { return ieee::multiply(x, unit_); }
 
-  // From a difference of keys to one of natural logarithms, and to an argument for `exponential`.
+  // Key(x) - max. With a scale that T can't hold, part of that scale is applied here.
+  WAVEKIT_DEVICE T Distance(T x, T max) const {
+    const T boost = BoostAt(max);
+    return ieee::subtract(ieee::multiply(x, ieee::multiply(unit_, boost)),
+                          ieee::multiply(max, boost));
+  }
+
+  // From a Distance to a natural logarithm, and to an argument for `exponential`.
   WAVEKIT_DEVICE T Slope() const { return slope_; }
   WAVEKIT_DEVICE T Rate() const { return rate_; }
 
@@ -67,18 +85,21 @@ class SoftmaxOperator {
   WAVEKIT_DEVICE T MaxKey(T max, Vector<X, N> values) const {
     using detail::Extreme;
     constexpr auto kRule = detail::NanRule::kNumberWins;
-    const T best = unit_ < 0 ? detail::extreme_within<Extreme::kMin, kRule>(values)
-                             : detail::extreme_within<Extreme::kMax, kRule>(values);
+    const T best = ieee::less(unit_, 0) ? detail::extreme_within<Extreme::kMin, kRule>(values)
+                                        : detail::extreme_within<Extreme::kMax, kRule>(values);
     return detail::extreme<Extreme::kMax, kRule>(max, Key(best));
   }
 
   // An element's share of the sum, and the logarithm of that.
-  WAVEKIT_DEVICE T Weight(T x, T max) const { return detail::exponential((Key(x) - max) * rate_); }
-  WAVEKIT_DEVICE T LogWeight(T x, T max) const { return (Key(x) - max) * slope_; }
+  WAVEKIT_DEVICE T Weight(T x, T max) const {
+    return detail::exponential(ieee::multiply(Distance(x, max), rate_));
+  }
+  WAVEKIT_DEVICE T LogWeight(T x, T max) const { return ieee::multiply(Distance(x, max), slope_); }
 
   // The same state, with a maximum that is no lower.
   WAVEKIT_DEVICE State Raised(const State& state, T max) const {
-    return {max, state.sum * detail::exponential((state.max - max) * rate_)};
+    const T distance = ieee::multiply(ieee::subtract(state.max, max), boost_);
+    return {max, ieee::multiply(state.sum, detail::exponential(ieee::multiply(distance, rate_)))};
   }
 
   // Adds elements to a state. Rounding builds up over hundreds of calls: merge shorter runs.
@@ -86,32 +107,51 @@ class SoftmaxOperator {
   WAVEKIT_DEVICE void Include(State& state, Vector<X, N> values) const {
     state = Raised(state, MaxKey(state.max, values));
     const Vector<T, N> xs = type_convert<T>(values);
-    state.sum += detail::pairwise_sum<N>([&](int i) { return Weight(xs[i], state.max); });
+    state.sum = ieee::add(state.sum,
+                          detail::pairwise_sum<N>([&](int i) { return Weight(xs[i], state.max); }));
   }
 
   // Merges. Swapping the two gives the same bits.
   WAVEKIT_DEVICE void operator()(State& state, State other) const {
-    const bool rises = other.max > state.max;
+    const bool rises = ieee::greater(other.max, state.max);
     const State high = rises ? other : state;
     const State low = rises ? state : other;
     state = Raised(low, high.max);
-    state.sum += high.sum;
+    state.sum = ieee::add(state.sum, high.sum);
   }
 
   // From the state of a whole row.
-  WAVEKIT_DEVICE T Probability(T x, const State& row) const { return Weight(x, row.max) / row.sum; }
+  WAVEKIT_DEVICE T Probability(T x, const State& row) const {
+    return ieee::divide(Weight(x, row.max), row.sum);
+  }
   WAVEKIT_DEVICE T LogProbability(T x, const State& row) const {
-    return LogWeight(x, row.max) - detail::logarithm(row.sum);
+    return ieee::subtract(LogWeight(x, row.max), detail::logarithm(row.sum));
   }
 
  private:
+  static constexpr int kBias = detail::FormatOf<T>::kBias;
+  static constexpr T kBoost = 0x1p64;
+
+  // Boosting a large maximum could overflow. Other keys are then so far below it that the slope
+  // alone gives them no weight.
+  WAVEKIT_DEVICE T BoostAt(T max) const {
+    return ieee::less(detail::absolute(max), T{0x1p60}) ? boost_ : T{1};
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr void SetSlope(double slope) {
+    slope_ = Clamped(slope);
+    rate_ = Clamped(ieee::multiply(slope, detail::kExponentUnit<T>));
+  }
+
   // Neither 0 nor infinite, which would turn -inf or the maximum into NaN.
   WAVEKIT_HOST_DEVICE static constexpr T Clamped(double factor) {
-    return static_cast<T>(math::min(math::max(factor, double{NumericLimits<T>::Min()}),
-                                    double{NumericLimits<T>::Max()}));
+    if (ieee::less(factor, NumericLimits<T>::Min())) return NumericLimits<T>::Min();
+    if (ieee::greater(factor, NumericLimits<T>::Max())) return NumericLimits<T>::Max();
+    return static_cast<T>(factor);
   }
 
   T unit_ = 0;
+  T boost_ = 1;
   T slope_ = 1;
   T rate_ = 1;
 };

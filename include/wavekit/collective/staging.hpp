@@ -106,7 +106,7 @@ WAVEKIT_DEVICE void stage_range(const S& source, long_index_t address, int lengt
     for (int edge = workers.id; !overhang && edge < split.edge_count; edge += workers.count) {
       const int at = split.EdgePosition(edge);
       if constexpr (S::kIsDirect) {
-        staged[at] = source.Data()[address + at];
+        staged[at] = element_at(source.Data() + address + at);
       } else {
         staged[at] = load_one(source, address + at);
       }

@@ -8,6 +8,7 @@
 #include "wavekit/core/multi_index.hpp"
 #include "wavekit/descriptor/tensor_adaptor.hpp"
 #include "wavekit/platform/device.hpp"
+#include "wavekit/platform/misuse.hpp"
 #include "wavekit/tensor/static_tensor.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -34,6 +35,14 @@ struct TileLayout {
       std::is_same_v<decltype(ThreadLengths{} / VectorLengths{} * VectorLengths{} * Threads{}),
                      Lengths>,
       "A tile's lengths are multiples of its threads', times the vector size in the last.");
+
+  // With fewer threads, part of the tile would be left out. With more, a collective of the whole
+  // block would count parts twice.
+  WAVEKIT_DEVICE static void RequireThreads(const char* operation, bool allows_more) {
+    if (get_block_size() == kThreads || (allows_more && get_block_size() > kThreads)) return;
+    platform::report_misuse(operation, "the tile is laid out for ", +kThreads,
+                            " threads, but the block has ", get_block_size());
+  }
 
   // Where in the tile this thread's element `own` is. Threads past the grid's size start it again,
   // so a layout for one wave serves every wave of a block.

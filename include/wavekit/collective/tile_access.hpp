@@ -108,13 +108,16 @@ template <class Layout, class T, class Desc, Container Origin>
 WAVEKIT_DEVICE Tile<std::remove_const_t<T>, Layout> load_tile(const TensorView<T, Desc>& view,
                                                               const Origin& origin,
                                                               std::remove_const_t<T> fill = {}) {
+  Layout::RequireThreads("load_tile", true);
   using Stored = Vector<std::remove_const_t<T>, Layout::kVectorSize>;
   StaticBuffer<AddressSpaceEnum::Vgpr, Stored, Layout::kPerThread / Layout::kVectorSize> vectors;
   vectors.Set(Stored::Filled(fill));
   detail::visit_tile<Layout>(
       view, origin,
       [&](int number, const T* from) { vectors(number) = detail::vector_at<const Stored>(from); },
-      [&](int number, int lane, const T* from) { vectors(number).Set(lane, *from); });
+      [&](int number, int lane, const T* from) {
+        vectors(number).Set(lane, detail::element_at(from));
+      });
   Tile<std::remove_const_t<T>, Layout> tile;
   Layout::ForEachVector(
       [&](auto number, auto /*first*/) { tile.SetVector(number, vectors[number]); });
@@ -127,6 +130,7 @@ template <class T, class Desc, Container Origin, class Value, class Layout>
 WAVEKIT_DEVICE void store_tile(const TensorView<T, Desc>& view, const Origin& origin,
                                const Tile<Value, Layout>& tile) {
   static_assert(!std::is_const_v<T>, "store_tile needs a writable view.");
+  Layout::RequireThreads("store_tile", true);
   const auto converted = [&](int number) { return type_convert<T>(tile.GetVector(number)); };
   detail::visit_tile<Layout>(
       view, origin,

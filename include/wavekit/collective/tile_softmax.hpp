@@ -45,6 +45,7 @@ template <class T, class Layout>
 WAVEKIT_DEVICE void block_softmax(Tile<T, Layout>& tile, BlockScratch<SoftmaxState<T>>& scratch,
                                   SoftmaxResult result = SoftmaxResult::kProbabilities) {
   static_assert(Layout::kThreads % kWaveSize == 0, "block_softmax takes a tile of whole waves.");
+  Layout::RequireThreads("block_softmax", false);
   detail::normalize_tile(tile, result, [&](auto state, const auto& op) {
     return block_reduce(state, op, SoftmaxState<T>::Empty(), scratch);
   });

@@ -73,6 +73,7 @@ WAVEKIT_DEVICE const Winner<T>* block_topk(const Tile<T, Layout>& tile,
                                            const TileTopkOptions& options,
                                            BlockTopkScratch<T, MaxK>& scratch) {
   static_assert(Layout::kThreads % kWaveSize == 0, "block_topk takes a tile of whole waves.");
+  Layout::RequireThreads("block_topk", false);
   using Key = KeyOrder<T>::Key;
   const int length = math::min(options.length, Layout::kSize);
   const int k = math::max(math::min(options.k, length, MaxK), 0);

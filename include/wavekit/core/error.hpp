@@ -1,6 +1,8 @@
 #pragma once
 
 #include <charconv>
+#include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -39,10 +41,17 @@ std::string join_text(const Parts&... parts) {
   return text;
 }
 
-// Throws "operation: parts...". The parts are strings and numbers.
+// Throws "operation: parts...". The parts are strings and numbers. Under -fno-exceptions it prints
+// that and aborts.
 template <class... Parts>
 [[noreturn]] void fail(const char* operation, const Parts&... parts) {
-  throw Error(join_text(operation, ": ", parts...));
+  const std::string message = join_text(operation, ": ", parts...);
+#if defined(__cpp_exceptions)
+  throw Error(message);
+#else
+  std::fprintf(stderr, "%s\n", message.c_str());
+  std::abort();
+#endif
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

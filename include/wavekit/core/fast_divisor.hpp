@@ -30,7 +30,13 @@ class BasicFastDivisor {
     reciprocal_ = static_cast<Unsigned>((scaled_one + magnitude - 1) / magnitude);
   }
 
+  // From the three parts of another, for tables that store them without the padding.
+  WAVEKIT_HOST_DEVICE constexpr BasicFastDivisor(Int divisor, Unsigned reciprocal, int shift)
+      : divisor_(divisor), reciprocal_(reciprocal), shift_(shift) {}
+
   WAVEKIT_HOST_DEVICE constexpr Int Divisor() const { return divisor_; }
+  constexpr Unsigned Reciprocal() const { return reciprocal_; }
+  constexpr int Shift() const { return shift_; }
 
   WAVEKIT_HOST_DEVICE constexpr Int Divide(Int dividend) const {
     const Unsigned doubled = static_cast<Unsigned>(dividend) << 1;

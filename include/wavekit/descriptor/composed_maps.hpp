@@ -1,5 +1,8 @@
-// Index maps side by side, and one on top of another. Both are index maps themselves.
+// Index maps side by side, and one on top of another. Both are index maps themselves, with
+// RequireFit in place of Fits.
 #pragma once
+
+#include <type_traits>
 
 #include "wavekit/config.hpp"
 #include "wavekit/core/array.hpp"
@@ -7,6 +10,7 @@
 #include "wavekit/core/sequence.hpp"
 #include "wavekit/core/tuple.hpp"
 #include "wavekit/descriptor/index_maps.hpp"
+#include "wavekit/platform/misuse.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -41,6 +45,12 @@ struct ParallelMap<Tuple<Maps...>, Tuple<Lowers...>, Tuple<Uppers...>, Sequence<
 
   WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return (Part<Is>().IsOneToOne() && ...); }
 
+  // `lower` has the lengths of the dimensions below, as constants where they are known.
+  template <class Lengths>
+  WAVEKIT_HOST_DEVICE constexpr void RequireFit([[maybe_unused]] const Lengths& lower) const {
+    (RequirePartFits<Is>(Part<Is>(), lower, Lowers{}), ...);
+  }
+
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, kLowerRank> Lower(
       [[maybe_unused]] const Array<I, kRank>& upper, [[maybe_unused]] bool& valid) const {
@@ -50,6 +60,23 @@ struct ParallelMap<Tuple<Maps...>, Tuple<Lowers...>, Tuple<Uppers...>, Sequence<
   }
 
  private:
+  template <index_t I, class Map, class Lengths, index_t... Dimensions>
+  WAVEKIT_HOST_DEVICE static constexpr void RequirePartFits([[maybe_unused]] const Map& map,
+                                                            [[maybe_unused]] const Lengths& lower,
+                                                            Sequence<Dimensions...>) {
+    using Own = LowerLengths<sizeof...(Dimensions)>;
+    if constexpr (Map::IsKnownAtCompileTime() &&
+                  (IntegralConstant<std::remove_cvref_t<decltype(lower[Number<Dimensions>{}])>> &&
+                   ...)) {
+      static_assert(
+          Map{}.Fits(Own{{std::remove_cvref_t<decltype(lower[Number<Dimensions>{}])>::value...}}),
+          "A transform must stay within the lengths of the dimensions that it takes.");
+    } else if (!map.Fits(Own{{static_cast<long_index_t>(lower[Number<Dimensions>{}])...}})) {
+      platform::report_misuse("descriptor", "transform ", +I,
+                              " doesn't stay within the lengths of the dimensions that it takes");
+    }
+  }
+
   template <index_t I>
   WAVEKIT_HOST_DEVICE constexpr auto Part() const {
     return this->template Parameter<0>()[Number<I>{}];
@@ -100,6 +127,11 @@ struct ChainedMap : MapParameters<Bottom, Top> {
     return this->template Parameter<0>().IsOneToOne() && this->template Parameter<1>().IsOneToOne();
   }
 
+  template <class Lengths>
+  WAVEKIT_HOST_DEVICE constexpr void RequireFit(const Lengths& lower) const {
+    this->template Parameter<0>().RequireFit(lower);
+  }
+
   template <class I, index_t N>
   WAVEKIT_HOST_DEVICE constexpr Array<I, kLowerRank> Lower(const Array<I, N>& upper,
                                                            bool& valid) const {
@@ -107,5 +139,13 @@ struct ChainedMap : MapParameters<Bottom, Top> {
                                                valid);
   }
 };
+
+// Fails if `top` has an index that `bottom` lacks, which would be an access out of bounds.
+template <class Bottom, class Top>
+WAVEKIT_HOST_DEVICE constexpr auto chain_maps(const Bottom& bottom, const Top& top) {
+  const ChainedMap<Bottom, Top> chained(bottom, top);
+  top.RequireFit(bottom.UpperLengths());
+  return chained;
+}
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -15,6 +15,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 //   kLowerRank, UpperLengths()
 //   Lower(upper, valid)   the lower index; clears `valid` where that is padding
 //   IsOneToOne()          no two valid upper indices share a lower one; false if in doubt
+//   Fits(lower_lengths)   every valid upper index has a lower one within those lengths
 //   kIsStrided            it is affine, and has no padding
 //   kIsSmall              it is all constants, and 32-bit indices are enough
 // Its parameters are a Tuple base, so that a map made of constants is empty.
@@ -31,6 +32,9 @@ struct MapParameters : private Tuple<Ts...> {
   WAVEKIT_HOST_DEVICE constexpr const Tuple<Ts...>& Parameters() const { return *this; }
 };
 
+template <index_t Rank>
+using LowerLengths = Array<long_index_t, Rank>;
+
 // lower = upper + shift, of which [0, lower length) is valid.
 template <class UpperLength, class Shift, class LowerLength, bool IsPadded>
 struct WindowMap : MapParameters<UpperLength, Shift, LowerLength> {
@@ -44,6 +48,14 @@ struct WindowMap : MapParameters<UpperLength, Shift, LowerLength> {
   }
 
   WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return true; }
+
+  WAVEKIT_HOST_DEVICE constexpr bool Fits(const LowerLengths<1>& lower) const {
+    const long_index_t length = this->template Parameter<0>();
+    const long_index_t shift = this->template Parameter<1>();
+    if (length <= 0) return length == 0;
+    if (IsPadded && this->template Parameter<2>() <= lower[0]) return true;
+    return (IsPadded || shift >= 0) && length <= lower[0] - shift;
+  }
 
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, 1> Lower(const Array<I, 1>& upper,
@@ -74,6 +86,21 @@ struct AffineMap : MapParameters<Lengths, Coefficients, Origin> {
                         to_multi_index(this->template Parameter<1>()));
   }
 
+  WAVEKIT_HOST_DEVICE constexpr bool Fits(const LowerLengths<1>& lower) const {
+    const auto lengths = to_multi_index(UpperLengths());
+    const auto coefficients = to_multi_index(this->template Parameter<1>());
+    __int128_t least = static_cast<long_index_t>(this->template Parameter<2>());
+    __int128_t greatest = least;
+    bool fits = least >= 0 && greatest < lower[0];
+    for (index_t i = 0; i < Lengths::Size(); ++i) {
+      if (lengths[i] <= 0) return lengths[i] == 0;
+      if (!fits) continue;  // the sums could overflow
+      (coefficients[i] < 0 ? least : greatest) += __int128_t{lengths[i] - 1} * coefficients[i];
+      fits = least >= 0 && greatest < lower[0];
+    }
+    return fits;
+  }
+
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, 1> Lower(const Array<I, Lengths::Size()>& upper,
                                                   bool&) const {
@@ -102,6 +129,16 @@ struct MergeMap : MapParameters<UpperLength, Divisors> {
   }
 
   WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return true; }
+
+  // The last index has the greatest of every digit.
+  WAVEKIT_HOST_DEVICE constexpr bool Fits(const LowerLengths<LowerRank>& lower) const {
+    const long_index_t length = this->template Parameter<0>();
+    if (length <= 0) return length == 0;
+    bool fits = true;
+    const auto last = Lower(Array<long_index_t, 1>{{length - 1}}, fits);
+    for (index_t i = 0; i < LowerRank; ++i) fits = fits && last[i] < lower[i];
+    return fits;
+  }
 
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, LowerRank> Lower(const Array<I, 1>& upper, bool&) const {
@@ -136,6 +173,10 @@ struct InsertMap : MapParameters<UpperLength> {
     return this->template Parameter<0>() <= 1;
   }
 
+  WAVEKIT_HOST_DEVICE constexpr bool Fits(const LowerLengths<0>& /*lower*/) const {
+    return this->template Parameter<0>() >= 0;
+  }
+
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, 0> Lower(const Array<I, 1>&, bool&) const {
     return {};
@@ -160,6 +201,14 @@ struct ModuloMap : MapParameters<UpperLength, Modulus> {
     return last == 0;
   }
 
+  // Either the dimension or one period of it is short enough.
+  WAVEKIT_HOST_DEVICE constexpr bool Fits(const LowerLengths<1>& lower) const {
+    long_index_t periods = lower[0];
+    detail::divide_in_place(periods, this->template Parameter<1>());
+    const long_index_t length = this->template Parameter<0>();
+    return length >= 0 && (length <= lower[0] || periods > 0);
+  }
+
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, 1> Lower(Array<I, 1> upper, bool&) const {
     return {{detail::divide_in_place(upper[0], this->template Parameter<1>())}};
@@ -180,6 +229,11 @@ struct XorMap : MapParameters<Lengths, RowKey> {
   }
 
   WAVEKIT_HOST_DEVICE constexpr bool IsOneToOne() const { return true; }
+
+  WAVEKIT_HOST_DEVICE constexpr bool Fits(const LowerLengths<2>& lower) const {
+    const auto lengths = to_multi_index(UpperLengths());
+    return lengths[0] >= 0 && lengths[0] <= lower[0] && lengths[1] >= 0 && lengths[1] <= lower[1];
+  }
 
   template <class I>
   WAVEKIT_HOST_DEVICE constexpr Array<I, 2> Lower(const Array<I, 2>& upper, bool& valid) const {

@@ -19,10 +19,15 @@ namespace wavekit::inline WAVEKIT_ABI {
 namespace detail {
 
 // What adaptors and descriptors share: the top index space. Extra holds further parameters.
+//
+// Under nvcc, device code can copy a `static constexpr` object but can't refer to it. So where all
+// is constant, the members that take an index are static, and functions take descriptors by value.
 template <class Map, class... Extra>
 class IndexSpace : public MapParameters<Map, Extra...> {
  public:
   using MapParameters<Map, Extra...>::MapParameters;
+
+  static constexpr bool kIsConstant = KnownAtCompileTime<Tuple<Map, Extra...>>;
 
   // 32 bits only if every index and offset provably fits.
   using Index =
@@ -53,13 +58,14 @@ class IndexSpace : public MapParameters<Map, Extra...> {
 
   // False outside the lengths, and in padding.
   template <Container C>
+    requires(!kIsConstant)
   WAVEKIT_HOST_DEVICE constexpr bool IsValidIndex(const C& index) const {
-    const auto top = ToIndex(index);
-    bool valid = IsInside(top, Indices<GetNumOfDimension()>{});
-    if constexpr (!IsStrided()) {
-      if (valid) GetMap().Lower(top, valid);
-    }
-    return valid;
+    return IsValid(index);
+  }
+  template <Container C>
+    requires(kIsConstant)
+  WAVEKIT_HOST_DEVICE static constexpr bool IsValidIndex(const C& index) {
+    return IndexSpace{}.IsValid(index);
   }
 
  protected:
@@ -70,6 +76,16 @@ class IndexSpace : public MapParameters<Map, Extra...> {
   }
 
  private:
+  template <class C>
+  WAVEKIT_HOST_DEVICE constexpr bool IsValid(const C& index) const {
+    const auto top = ToIndex(index);
+    bool valid = IsInside(top, Indices<GetNumOfDimension()>{});
+    if constexpr (!IsStrided()) {
+      if (valid) GetMap().Lower(top, valid);
+    }
+    return valid;
+  }
+
   template <class C>
   WAVEKIT_HOST_DEVICE static constexpr auto ToIndex(const C& index) {
     static_assert(C::Size() == GetNumOfDimension(),
@@ -99,8 +115,14 @@ struct TensorAdaptor : detail::IndexSpace<Map> {
   WAVEKIT_HOST_DEVICE static constexpr index_t GetNumOfBottomDimension() { return Map::kLowerRank; }
 
   template <Container C>
+    requires(!detail::IndexSpace<Map>::kIsConstant)
   WAVEKIT_HOST_DEVICE constexpr auto CalculateBottomIndex(const C& top_index) const {
     return this->ToBottom(top_index);
+  }
+  template <Container C>
+    requires(detail::IndexSpace<Map>::kIsConstant)
+  WAVEKIT_HOST_DEVICE static constexpr auto CalculateBottomIndex(const C& top_index) {
+    return TensorAdaptor{}.ToBottom(top_index);
   }
 };
 
@@ -114,14 +136,13 @@ WAVEKIT_HOST_DEVICE constexpr auto make_single_stage_tensor_adaptor(const Transf
 
 // The first adaptor is at the bottom, and each one's top is the bottom of the next.
 template <class Bottom, class... Above>
-WAVEKIT_HOST_DEVICE constexpr auto chain_tensor_adaptors(const TensorAdaptor<Bottom>& bottom,
-                                                         const TensorAdaptor<Above>&... above) {
+WAVEKIT_HOST_DEVICE constexpr auto chain_tensor_adaptors(TensorAdaptor<Bottom> bottom,
+                                                         TensorAdaptor<Above>... above) {
   if constexpr (sizeof...(Above) == 0) {
     return bottom;
   } else {
-    const auto top = chain_tensor_adaptors(above...).GetMap();
-    using Map = detail::ChainedMap<Bottom, std::remove_const_t<decltype(top)>>;
-    return TensorAdaptor<Map>(Map(bottom.GetMap(), top));
+    auto map = detail::chain_maps(bottom.GetMap(), chain_tensor_adaptors(above...).GetMap());
+    return TensorAdaptor<decltype(map)>(map);
   }
 }
 

@@ -29,7 +29,7 @@ struct TensorCoordinateStep {
 };
 
 template <Descriptor Desc, Container C>
-WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate(const Desc& desc, const C& index) {
+WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate(Desc desc, const C& index) {
   TensorCoordinate<typename Desc::Index, Desc::GetNumOfDimension()> coordinate{};
   coordinate.index = to_multi_index(index);
   coordinate.offset = desc.CalculateOffset(coordinate.index);
@@ -37,7 +37,7 @@ WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate(const Desc& desc, cons
 }
 
 template <Descriptor Desc, Container C>
-WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate_step([[maybe_unused]] const Desc& desc,
+WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate_step([[maybe_unused]] Desc desc,
                                                                const C& index_diff) {
   TensorCoordinateStep<typename Desc::Index, Desc::GetNumOfDimension()> step{};
   step.index_diff = to_multi_index(index_diff);
@@ -51,7 +51,7 @@ WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate_step([[maybe_unused]] 
 // A coordinate may leave the tensor and come back.
 template <Descriptor Desc, class Index, index_t Rank>
 WAVEKIT_HOST_DEVICE constexpr void move_tensor_coordinate(
-    [[maybe_unused]] const Desc& desc, TensorCoordinate<Index, Rank>& coordinate,
+    [[maybe_unused]] Desc desc, TensorCoordinate<Index, Rank>& coordinate,
     const TensorCoordinateStep<Index, Rank>& step) {
   coordinate.index += step.index_diff;
   if constexpr (Desc::IsStrided()) {
@@ -64,7 +64,7 @@ WAVEKIT_HOST_DEVICE constexpr void move_tensor_coordinate(
 // False outside the lengths, and in padding.
 template <Descriptor Desc, class Index, index_t Rank>
 WAVEKIT_HOST_DEVICE constexpr bool coordinate_has_valid_offset(
-    const Desc& desc, const TensorCoordinate<Index, Rank>& coordinate) {
+    Desc desc, const TensorCoordinate<Index, Rank>& coordinate) {
   return desc.IsValidIndex(coordinate.index);
 }
 

@@ -35,8 +35,14 @@ struct TensorDescriptor : detail::IndexSpace<Map, SpaceSize> {
 
   // The offset of an invalid index means nothing.
   template <Container C>
+    requires(!detail::IndexSpace<Map, SpaceSize>::kIsConstant)
   WAVEKIT_HOST_DEVICE constexpr auto CalculateOffset(const C& index) const {
     return this->ToBottom(index)[0];
+  }
+  template <Container C>
+    requires(detail::IndexSpace<Map, SpaceSize>::kIsConstant)
+  WAVEKIT_HOST_DEVICE static constexpr auto CalculateOffset(const C& index) {
+    return TensorDescriptor{}.ToBottom(index)[0];
   }
 };
 
@@ -102,10 +108,11 @@ WAVEKIT_HOST_DEVICE constexpr auto make_naive_tensor_descriptor_aligned(const Le
 
 // Transform i turns the dimensions old_dims[i] into new_dims[i]; both are Tuples of Sequences.
 template <class Map, class SpaceSize, class Transforms, class OldDims, class NewDims>
-WAVEKIT_HOST_DEVICE constexpr auto transform_tensor_descriptor(
-    const TensorDescriptor<Map, SpaceSize>& old, const Transforms& transforms, OldDims, NewDims) {
+WAVEKIT_HOST_DEVICE constexpr auto transform_tensor_descriptor(TensorDescriptor<Map, SpaceSize> old,
+                                                               const Transforms& transforms,
+                                                               OldDims, NewDims) {
   using Stage = detail::ParallelMap<Transforms, OldDims, NewDims>;
-  return detail::make_descriptor(detail::ChainedMap<Map, Stage>(old.GetMap(), Stage(transforms)),
+  return detail::make_descriptor(detail::chain_maps(old.GetMap(), Stage(transforms)),
                                  old.GetElementSpaceSize());
 }
 

@@ -78,7 +78,7 @@ struct UnarySquare {
     using Work = std::conditional_t<detail::BothIntegers<Y, X>, std::uint64_t,
                                     detail::working_float_t<Y, X>>;
     const auto value = type_convert<Work>(x);
-    y = type_convert<Y>(value * value);
+    y = type_convert<Y>(ieee::multiply(value, value));
   }
 };
 
@@ -108,7 +108,7 @@ class UnaryDivide {
       y = static_cast<Y>(negative ? 0 - quotient : quotient);
     } else {
       using Work = detail::working_float_t<Y, X>;
-      y = type_convert<Y>(type_convert<Work>(x) / type_convert<Work>(divisor_));
+      y = type_convert<Y>(ieee::divide(type_convert<Work>(x), type_convert<Work>(divisor_)));
     }
   }
 

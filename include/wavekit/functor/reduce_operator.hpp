@@ -24,7 +24,8 @@ struct Add {
 
   template <class T>
   WAVEKIT_HOST_DEVICE constexpr void operator()(T& acc, std::type_identity_t<T> x) const {
-    acc = static_cast<T>(static_cast<wrapping_type_t<T>>(acc) + static_cast<wrapping_type_t<T>>(x));
+    acc = static_cast<T>(
+        ieee::add(static_cast<wrapping_type_t<T>>(acc), static_cast<wrapping_type_t<T>>(x)));
   }
 };
 
@@ -36,7 +37,8 @@ struct Mul {
 
   template <class T>
   WAVEKIT_HOST_DEVICE constexpr void operator()(T& acc, std::type_identity_t<T> x) const {
-    const auto product = static_cast<wrapping_type_t<T>>(acc) * static_cast<wrapping_type_t<T>>(x);
+    const auto product =
+        ieee::multiply(static_cast<wrapping_type_t<T>>(acc), static_cast<wrapping_type_t<T>>(x));
     acc = static_cast<T>(product);
   }
 };
@@ -53,7 +55,7 @@ struct Extreme {
   template <class T>
   WAVEKIT_HOST_DEVICE constexpr void operator()(T& acc, std::type_identity_t<T> x,
                                                 bool& changed) const {
-    if (Largest ? acc < x : x < acc) {
+    if (ieee::less<compute_type_t<T>>(Largest ? acc : x, Largest ? x : acc)) {
       acc = x;
       changed = true;
     }

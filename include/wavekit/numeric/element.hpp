@@ -45,16 +45,16 @@ struct BasicFloat {
   WAVEKIT_HOST_DEVICE constexpr operator float() const { return detail::decode<E>(bits); }
 
   WAVEKIT_HOST_DEVICE constexpr BasicFloat& operator+=(float x) & {
-    return *this = static_cast<float>(*this) + x;
+    return *this = ieee::add(static_cast<float>(*this), x);
   }
   WAVEKIT_HOST_DEVICE constexpr BasicFloat& operator-=(float x) & {
-    return *this = static_cast<float>(*this) - x;
+    return *this = ieee::subtract(static_cast<float>(*this), x);
   }
   WAVEKIT_HOST_DEVICE constexpr BasicFloat& operator*=(float x) & {
-    return *this = static_cast<float>(*this) * x;
+    return *this = ieee::multiply(static_cast<float>(*this), x);
   }
   WAVEKIT_HOST_DEVICE constexpr BasicFloat& operator/=(float x) & {
-    return *this = static_cast<float>(*this) / x;
+    return *this = ieee::divide(static_cast<float>(*this), x);
   }
 };
 
@@ -103,7 +103,7 @@ WAVEKIT_HOST_DEVICE constexpr bool is_nan([[maybe_unused]] T x) {
   } else if constexpr (std::is_integral_v<T>) {
     return false;
   } else {
-    return x != x;
+    return ieee::is_nan(x);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "wavekit/core/bit_cast.hpp"
 #include "wavekit/numeric/float_format.hpp"
 #include "wavekit/platform/convert.hpp"
+#include "wavekit/platform/ieee.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -30,9 +31,11 @@ concept DecodesPairs = requires { &NativeFloat<E>::DecodePair; };
 template <class T>
 concept LongDouble = std::is_same_v<T, long double>;
 
-// Instructions can't run in a constant expression, and those for 8 bits always saturate.
+// Instructions can't run in a constant expression, and those for 8 bits always saturate. AMD's for
+// bfloat16 follows the mode for subnormal floats.
 template <Encoding E>
 WAVEKIT_HOST_DEVICE constexpr bool may_use_instructions(bool saturate) {
+  if (E == Encoding::kBfloat16 && !EncodesPairs<E> && platform::flushes_subnormals()) return false;
   return !__builtin_is_constant_evaluated() && (saturate || Format<E>::kWidth > 8);
 }
 
@@ -102,7 +105,7 @@ WAVEKIT_HOST_DEVICE constexpr double integer_to_odd_double(Integer value) {
 template <LongDouble Wide>
 constexpr double float_to_odd_double(Wide value) {
   const auto nearest = static_cast<double>(value);
-  if (!(nearest < value || nearest > value)) return nearest;
+  if (ieee::is_nan(nearest) || nearest == value) return nearest;
   const bool overshot = (nearest > value) == (value > 0);
   return bit_cast<double>((bit_cast<std::uint64_t>(nearest) - (overshot ? 1 : 0)) | 1);
 }

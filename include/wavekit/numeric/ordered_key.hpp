@@ -61,7 +61,7 @@ class KeyOrder {
   // Zeros and NaNs have several bit patterns for one key.
   WAVEKIT_DEVICE static bool KeyLosesBitsOf([[maybe_unused]] Compute value) {
     if constexpr (kIsFloat) {
-      return !(value < 0 || value > 0);
+      return !(ieee::less(value, 0) || ieee::greater(value, 0));
     } else {
       return false;
     }
@@ -79,7 +79,8 @@ class KeyOrder {
     if constexpr (std::is_same_v<Compute, float>) {
       return platform::canonical_bits(value);
     } else {
-      return is_nan(value) ? kSign - 1 : bit_cast<Key>(value + 0.0);
+      const ieee::Bits bits{value};
+      return is_nan(value) ? kSign - 1 : bits.Magnitude() == 0 ? 0 : bits.word;
     }
   }
 

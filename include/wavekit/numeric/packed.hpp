@@ -27,7 +27,7 @@ WAVEKIT_DEVICE T extreme(T a, T b) {
     const auto x = type_convert<compute_type_t<T>>(a);
     const auto y = type_convert<compute_type_t<T>>(b);
     const bool nan_picks_a = is_nan(Rule == NanRule::kNanWins ? x : y);
-    return (kMax ? x > y : x < y) || nan_picks_a ? a : b;
+    return (kMax ? ieee::greater(x, y) : ieee::less(x, y)) || nan_picks_a ? a : b;
   }
 }
 

@@ -7,6 +7,7 @@
 #include "wavekit/core/bit_cast.hpp"
 #include "wavekit/core/math.hpp"
 #include "wavekit/numeric/float_format.hpp"
+#include "wavekit/platform/ieee.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
@@ -22,7 +23,7 @@ class ScaledDouble {
       : significand_(value), exponent_(0) {
     if (IsSpecial()) return;
     if (ExponentField() == 0) {
-      significand_ *= PowerOfTwo(kNegligible);
+      significand_ = ieee::multiply(significand_, PowerOfTwo(kNegligible));
       exponent -= kNegligible;
     }
     exponent_ = exponent + static_cast<std::int64_t>(ExponentField() >> Format::kMantissaBits) -
@@ -38,7 +39,8 @@ class ScaledDouble {
   WAVEKIT_HOST_DEVICE constexpr explicit operator double() const {
     // Only the second of the two steps can round.
     const std::int64_t exponent = math::clamp(exponent_, -2000, 2000);
-    return significand_ * PowerOfTwo(exponent / 2) * PowerOfTwo(exponent - (exponent / 2));
+    return ieee::multiply(ieee::multiply(significand_, PowerOfTwo(exponent / 2)),
+                          PowerOfTwo(exponent - (exponent / 2)));
   }
 
   WAVEKIT_HOST_DEVICE constexpr ScaledDouble operator-() const {
@@ -46,19 +48,19 @@ class ScaledDouble {
   }
 
   WAVEKIT_HOST_DEVICE friend constexpr ScaledDouble operator+(ScaledDouble x, ScaledDouble y) {
-    if (x.significand_ == 0) x.exponent_ = y.exponent_;
-    if (y.significand_ == 0) y.exponent_ = x.exponent_;
+    if (ieee::equal(x.significand_, 0)) x.exponent_ = y.exponent_;
+    if (ieee::equal(y.significand_, 0)) y.exponent_ = x.exponent_;
     const std::int64_t exponent = math::max(x.exponent_, y.exponent_);
-    return {x.AlignedTo(exponent) + y.AlignedTo(exponent), exponent};
+    return {ieee::add(x.AlignedTo(exponent), y.AlignedTo(exponent)), exponent};
   }
   WAVEKIT_HOST_DEVICE friend constexpr ScaledDouble operator-(ScaledDouble x, ScaledDouble y) {
     return x + -y;
   }
   WAVEKIT_HOST_DEVICE friend constexpr ScaledDouble operator*(ScaledDouble x, ScaledDouble y) {
-    return {x.significand_ * y.significand_, x.exponent_ + y.exponent_};
+    return {ieee::multiply(x.significand_, y.significand_), x.exponent_ + y.exponent_};
   }
   WAVEKIT_HOST_DEVICE friend constexpr ScaledDouble operator/(ScaledDouble x, ScaledDouble y) {
-    return {x.significand_ / y.significand_, x.exponent_ - y.exponent_};
+    return {ieee::divide(x.significand_, y.significand_), x.exponent_ - y.exponent_};
   }
   WAVEKIT_HOST_DEVICE constexpr ScaledDouble& operator+=(ScaledDouble x) {
     return *this = *this + x;
@@ -68,10 +70,10 @@ class ScaledDouble {
   }
 
   WAVEKIT_HOST_DEVICE friend constexpr bool operator==(ScaledDouble x, ScaledDouble y) {
-    return x.significand_ == y.significand_ && x.exponent_ == y.exponent_;
+    return ieee::equal(x.significand_, y.significand_) && x.exponent_ == y.exponent_;
   }
   WAVEKIT_HOST_DEVICE friend constexpr bool operator<(ScaledDouble x, ScaledDouble y) {
-    return (x - y).significand_ < 0;
+    return ieee::less((x - y).significand_, 0);
   }
   WAVEKIT_HOST_DEVICE friend constexpr bool operator>(ScaledDouble x, ScaledDouble y) {
     return y < x;
@@ -90,10 +92,10 @@ class ScaledDouble {
     return bit_cast<std::uint64_t>(significand_) & Format::kTopExponent;
   }
   WAVEKIT_HOST_DEVICE constexpr bool IsSpecial() const {
-    return significand_ == 0 || ExponentField() == Format::kTopExponent;
+    return ieee::equal(significand_, 0) || ExponentField() == Format::kTopExponent;
   }
   WAVEKIT_HOST_DEVICE constexpr double AlignedTo(std::int64_t exponent) const {
-    return significand_ * PowerOfTwo(math::max(exponent_ - exponent, -kNegligible));
+    return ieee::multiply(significand_, PowerOfTwo(math::max(exponent_ - exponent, -kNegligible)));
   }
 
   double significand_;

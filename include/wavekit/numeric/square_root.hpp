@@ -7,6 +7,7 @@
 #include "wavekit/core/bit_cast.hpp"
 #include "wavekit/numeric/float_format.hpp"
 #include "wavekit/numeric/scaled_double.hpp"
+#include "wavekit/platform/ieee_functions.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -20,11 +21,7 @@ WAVEKIT_HOST_DEVICE constexpr T square_root(T x) {
     while ((root + (x / root)) / 2 < root) root = (root + (x / root)) / 2;
     return static_cast<T>(root);
   }
-  if constexpr (sizeof(T) == sizeof(float)) {
-    return __builtin_sqrtf(x);
-  } else {
-    return __builtin_sqrt(x);
-  }
+  return ieee::square_root(x);
 }
 
 WAVEKIT_HOST_DEVICE constexpr ScaledDouble square_root(ScaledDouble x) {

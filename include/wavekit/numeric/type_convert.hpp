@@ -30,8 +30,8 @@ WAVEKIT_HOST_DEVICE constexpr Y truncate_saturating(X x) {
     }
   }
   // If X can't hold kMax it rounds up, to the first value that is out of range.
-  if (x >= static_cast<X>(kMax)) return kMax;
-  if (x > static_cast<X>(kLowest)) return static_cast<Y>(x);
+  if (ieee::less_equal(static_cast<X>(kMax), x)) return kMax;
+  if (ieee::greater(x, static_cast<X>(kLowest))) return static_cast<Y>(x);
   return is_nan(x) ? Y{0} : kLowest;
 }
 
@@ -62,6 +62,12 @@ WAVEKIT_HOST_DEVICE constexpr std::remove_cv_t<Y> type_convert(
   } else if constexpr (std::is_floating_point_v<X> && std::is_integral_v<To> &&
                        !std::is_same_v<To, bool>) {
     return detail::truncate_saturating<To>(x);
+  } else if constexpr (std::is_floating_point_v<X> && std::is_same_v<To, bool>) {
+    return !ieee::equal(x, 0);
+  } else if constexpr (std::is_same_v<X, float> && std::is_same_v<To, double>) {
+    return ieee::to_double(x);
+  } else if constexpr (std::is_same_v<X, double> && std::is_same_v<To, float>) {
+    return ieee::to_float(x);
   } else {
     return static_cast<To>(x);
   }

@@ -1,6 +1,7 @@
 // A few elements that are loaded, stored and held together.
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 #include "wavekit/config.hpp"
@@ -80,7 +81,10 @@ struct __attribute__((may_alias)) Vector {
   }
 
   WAVEKIT_HOST_DEVICE constexpr T operator[](index_t i) const {
-    if constexpr (kIsPacked) {
+    if constexpr (std::is_same_v<T, bool>) {
+      // Memory may hold any byte, as it does in a mask from another language.
+      return static_cast<std::uint8_t>(words[i / kPerWord] >> Shift(i)) != 0;
+    } else if constexpr (kIsPacked) {
       return bit_cast<T>(
           static_cast<unsigned_of_size_t<sizeof(T)>>(words[i / kPerWord] >> Shift(i)));
     } else {
@@ -154,12 +158,13 @@ using read_result_t = typename ReadResult<T>::type;
 }  // namespace detail
 
 // Vectors are passed by value, so that one in memory is read with a single access.
-#define WAVEKIT_VECTOR_OPERATOR(op)                                                                \
+#define WAVEKIT_VECTOR_OPERATOR(op, function)                                                      \
   template <class T, index_t N>                                                                    \
   WAVEKIT_HOST_DEVICE constexpr Vector<T, N> operator op(Vector<T, N> x, Vector<T, N> y) {         \
     Vector<T, N> result{};                                                                         \
     WAVEKIT_UNROLL                                                                                 \
-    for (index_t i = 0; i < N; ++i) result.Set(i, static_cast<T>(x[i] op y[i]));                   \
+    for (index_t i = 0; i < N; ++i)                                                                \
+      result.Set(i, static_cast<T>(ieee::function<compute_type_t<T>>(x[i], y[i])));                \
     return result;                                                                                 \
   }                                                                                                \
   template <class T, index_t N>                                                                    \
@@ -167,10 +172,10 @@ using read_result_t = typename ReadResult<T>::type;
     return x = x op y;                                                                             \
   }
 
-WAVEKIT_VECTOR_OPERATOR(+)
-WAVEKIT_VECTOR_OPERATOR(-)
-WAVEKIT_VECTOR_OPERATOR(*)
-WAVEKIT_VECTOR_OPERATOR(/)
+WAVEKIT_VECTOR_OPERATOR(+, add)
+WAVEKIT_VECTOR_OPERATOR(-, subtract)
+WAVEKIT_VECTOR_OPERATOR(*, multiply)
+WAVEKIT_VECTOR_OPERATOR(/, divide)
 #undef WAVEKIT_VECTOR_OPERATOR
 
 namespace detail {
@@ -180,6 +185,17 @@ namespace detail {
 template <class V, class T>
 WAVEKIT_HOST_DEVICE V& vector_at(T* first) {
   return *reinterpret_cast<V*>(first);
+}
+
+// The element at an address. Any byte but 0 is a true bool, where C++ would allow only 1.
+template <class T>
+WAVEKIT_HOST_DEVICE constexpr T element_at(const T* address) {
+  if constexpr (std::is_same_v<T, bool>) {
+    if (!__builtin_is_constant_evaluated()) {
+      return *reinterpret_cast<const unsigned char*>(address) != 0;
+    }
+  }
+  return *address;
 }
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "wavekit/config.hpp"
+#include "wavekit/platform/ieee.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::platform {
 
@@ -66,8 +67,8 @@ WAVEKIT_DEVICE float fast_exp2(float x) {
 #elif defined(__HIP_DEVICE_COMPILE__)
   return __builtin_amdgcn_exp2f(x);
 #else
-  const float y = ::exp2f(x);
-  return y < 0x1p-126F ? 0.0F : y;
+  if (ieee::is_nan(x)) return x;
+  return ieee::less(x, -126) ? 0.0F : ::exp2f(x);
 #endif
 }
 
@@ -78,7 +79,7 @@ WAVEKIT_DEVICE std::uint32_t canonical_bits(float x) {
   asm("add.rn.f32 %0, %1, 0f00000000;" : "=r"(bits) : "f"(x));
   return bits;
 #else
-  const auto bits = __builtin_bit_cast(std::uint32_t, x);
+  const auto bits = bit_cast<std::uint32_t>(x);
   const std::uint32_t magnitude = bits & 0x7FFFFFFF;
   if (magnitude > 0x7F800000) return 0x7FFFFFFF;
   return magnitude == 0 ? 0 : bits;
@@ -94,24 +95,35 @@ WAVEKIT_DEVICE float fast_reciprocal(float x) {
 #elif defined(__HIP_DEVICE_COMPILE__)
   return __builtin_amdgcn_rcpf(x);
 #else
-  return 1 / x;
+  return ieee::divide(1.0F, x);
 #endif
 }
 
 // The greater of two floats, or the one that is a number.
 WAVEKIT_DEVICE float max_number(float a, float b) {
-#if defined(WAVEKIT_DEVICE_PASS)
-  return ::fmaxf(a, b);
+#if defined(__CUDA_ARCH__)
+  if (!flushes_subnormals()) return ::fmaxf(a, b);
+  asm("max.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
 #else
-  return a > b || b != b ? a : b;  // the C library's fmaxf lets a signalling NaN win
+#if defined(WAVEKIT_DEVICE_PASS)
+  if (!kAssumesFinite && !flushes_subnormals()) return ::fmaxf(a, b);
+#endif
+  // The C library's fmaxf lets a signalling NaN win.
+  return ieee::greater(a, b) || ieee::is_nan(b) ? a : b;
 #endif
 }
 
 WAVEKIT_DEVICE float min_number(float a, float b) {
-#if defined(WAVEKIT_DEVICE_PASS)
-  return ::fminf(a, b);
+#if defined(__CUDA_ARCH__)
+  if (!flushes_subnormals()) return ::fminf(a, b);
+  asm("min.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
 #else
-  return -max_number(-a, -b);
+#if defined(WAVEKIT_DEVICE_PASS)
+  if (!kAssumesFinite && !flushes_subnormals()) return ::fminf(a, b);
+#endif
+  return ieee::less(a, b) || ieee::is_nan(b) ? a : b;
 #endif
 }
 
@@ -122,7 +134,7 @@ WAVEKIT_DEVICE float max_or_nan(float a, float b) {
   asm("max.NaN.f32 %0, %1, %2;" : "=f"(y) : "f"(a), "f"(b));
   return y;
 #else
-  return a > b || a != a ? a : b;
+  return ieee::greater(a, b) || ieee::is_nan(a) ? a : b;
 #endif
 }
 
@@ -132,7 +144,7 @@ WAVEKIT_DEVICE float min_or_nan(float a, float b) {
   asm("min.NaN.f32 %0, %1, %2;" : "=f"(y) : "f"(a), "f"(b));
   return y;
 #else
-  return a < b || a != a ? a : b;
+  return ieee::less(a, b) || ieee::is_nan(a) ? a : b;
 #endif
 }
 

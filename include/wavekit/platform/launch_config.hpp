@@ -15,6 +15,8 @@ inline constexpr int kMaxWaveSize = 64;
 inline constexpr int kMaxWavesPerBlock = kMaxBlockSize / kMinWaveSize;
 // The widest load or store of one lane.
 inline constexpr int kVectorBytes = 16;
+// The most that every back end passes to a kernel as parameters.
+inline constexpr std::size_t kMaxParameterBytes = 4096;
 
 struct DeviceProperties {
   char name[256] = {};
@@ -27,6 +29,10 @@ struct DeviceProperties {
   std::int64_t cache_bytes = 0;
   std::int64_t max_grid_threads = (std::int64_t{1} << 32) - 1;
   bool overlaps_launches = false;
+  // Whether memory can be allocated and freed in stream order. Otherwise freeing waits for the
+  // device.
+  bool has_memory_pools = false;
+  bool reads_host_memory = false;  // even what is neither pinned nor managed
 
   // The most blocks of this size in one launch.
   constexpr std::int64_t MaxGrid(int block) const {
@@ -36,6 +42,8 @@ struct DeviceProperties {
 };
 
 namespace platform {
+
+enum class MemoryKind { kDevice, kMappedHost, kUnreachable };
 
 // A launch that has been checked against the device.
 struct Launch {

@@ -9,7 +9,9 @@ struct __half;
 struct __nv_bfloat16;
 struct __nv_fp8_e4m3;
 struct __nv_fp8_e5m2;
+#if defined(__HIP__)  // for any other compiler, its header makes it a typedef
 struct hip_bfloat16;
+#endif
 struct __hip_bfloat16;
 struct __hip_fp8_e4m3;
 struct __hip_fp8_e5m2;
@@ -36,8 +38,11 @@ template <>
 struct VendorFloat<__nv_fp8_e4m3> : EncodedAs<Encoding::kE4M3> {};
 template <>
 struct VendorFloat<__nv_fp8_e5m2> : EncodedAs<Encoding::kE5M2> {};
+#if defined(__HIP__) || defined(_HIP_BFLOAT16_H_) || \
+    defined(_HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BFLOAT16_H_)
 template <>
 struct VendorFloat<hip_bfloat16> : EncodedAs<Encoding::kBfloat16> {};
+#endif
 template <>
 struct VendorFloat<__hip_bfloat16> : EncodedAs<Encoding::kBfloat16> {};
 template <>

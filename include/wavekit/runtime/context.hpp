@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
 #include <utility>
 #include <vector>
 
 #include "wavekit/core/math.hpp"
 #include "wavekit/core/scalar_option.hpp"
+#include "wavekit/core/scope_exit.hpp"
 #include "wavekit/platform/host.hpp"
 #include "wavekit/runtime/allocator.hpp"
 #include "wavekit/runtime/call_plan.hpp"
@@ -22,74 +26,89 @@ struct DeviceLimits {
 
 struct ContextOptions {
   AnyInteger device = -1;          // by default the stream's; for the default stream, the current
-  Allocator* allocator = nullptr;  // must outlive the context
+  Allocator* allocator = nullptr;  // for scratch memory; by default the back end's
   DeviceLimits limits = {};
 };
 
-// A stream, its device and their scratch memory. One host thread uses it at a time.
+// A stream, its device and their scratch memory. Host threads may share one: their calls take
+// turns.
 class Context {
  public:
-  Context() : Context(nullptr) {}
+  WAVEKIT_UNIT_LOCAL Context() : Context(nullptr, platform::default_stream(), {}) {}
 
-  explicit Context(StreamHandle stream, const ContextOptions& options = {})
-      : stream_(stream),
-        ordinal_(FindDevice(stream, options.device)),
-        whole_device_(Query(ordinal_)),
-        device_(Limit(whole_device_, options.limits)),
-        scratch_(ordinal_, options.allocator),
-        exchange_scratch_(ordinal_, options.allocator) {}
+  WAVEKIT_UNIT_LOCAL explicit Context(StreamHandle stream, const ContextOptions& options = {})
+      : Context(stream, platform::default_stream(), options) {}
 
-  StreamHandle Stream() const { return stream_; }
-  int DeviceOrdinal() const { return ordinal_; }
+  Context(Context&&) = default;
+
+  StreamHandle Stream() const { return queue_->Stream(); }
+  int DeviceOrdinal() const { return queue_->Device(); }
   const DeviceProperties& Device() const { return device_; }
 
   // Waits for the calls so far, and throws if one failed on the device.
   void Synchronize() const {
-    const detail::OnDevice on_device{ordinal_};
-    platform::synchronize(stream_);
+    const detail::WorkQueue::Lock lock{*queue_};
+    platform::synchronize(Stream());
   }
 
-  // The most scratch memory that a call has needed, or that was reserved.
-  std::size_t ScratchBytes() const { return scratch_.Bytes(); }
+  // The scratch memory that the context and its graphs hold.
+  std::size_t ScratchBytes() const { return scratch_->Bytes(); }
   void ReserveScratch(std::size_t bytes) { BorrowScratch(bytes); }
-  Allocator* ScratchAllocator() const { return scratch_.GetAllocator(); }
+  Allocator* ScratchAllocator() const { return scratch_->GetAllocator(); }
+  detail::Scratch BorrowScratch(std::size_t bytes) { return {scratch_, bytes}; }
 
-  detail::Scratch BorrowScratch(std::size_t bytes) {
-    if (!IsDryRun()) return scratch_.Borrow(bytes, stream_);
-    dry_run_->scratch_bytes = math::max(dry_run_->scratch_bytes, bytes);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): plans may look at its alignment
-    return {reinterpret_cast<void*>(detail::kScratchAlignment), stream_, nullptr};
-  }
-
-  // A second block, for a sharded operation's messages, which outlast its local stages' scratch.
-  detail::Scratch BorrowExchangeScratch(std::size_t bytes) {
-    return IsDryRun() ? BorrowScratch(0) : exchange_scratch_.Borrow(bytes, stream_);
+  // Gives the scratch memory back, in stream order. What a graph uses stays until that graph ends.
+  void ReleaseScratch() {
+    const detail::WorkQueue::Lock lock{*queue_};
+    scratch_->ReleaseAll();
   }
 
   // Sets device memory, in stream order.
   void FillBytes(void* memory, int byte, std::size_t bytes) const {
-    if (IsDryRun()) return;
-    const detail::OnDevice on_device{ordinal_};
-    platform::fill_bytes(stream_, memory, byte, bytes);
+    const detail::WorkQueue::Lock lock{*queue_};
+    if (!IsDryRun()) platform::fill_bytes(Stream(), memory, byte, bytes);
   }
 
   // Checks and plans the operations and launches that `calls()` makes on this context, but runs
   // none of them and allocates no scratch. Tensors matter only by their layouts and addresses.
   template <class Calls>
   CallPlan DryRun(Calls&& calls) {
+    const std::lock_guard lock{queue_->Mutex()};
     CallPlan plan;
-    CallPlan* const outer = std::exchange(dry_run_, &plan);
-    try {
-      calls();
-    } catch (...) {
-      dry_run_ = outer;
-      throw;
-    }
-    dry_run_ = outer;
+    CallPlan* const outer_plan = std::exchange(dry_run_, &plan);
+    std::size_t* const outer_bytes = scratch_->MeasureInto(&plan.scratch_bytes);
+    const detail::ScopeExit restore{[&] {
+      dry_run_ = outer_plan;
+      scratch_->MeasureInto(outer_bytes);
+    }};
+    calls();
     return plan;
   }
 
-  bool IsDryRun() const { return dry_run_ != nullptr; }
+  bool IsDryRun() const {
+    const std::lock_guard lock{queue_->Mutex()};
+    return dry_run_ != nullptr;
+  }
+
+  // The rest is for the library's own use.
+
+  const std::shared_ptr<detail::WorkQueue>& Queue() const { return queue_; }
+  detail::ScratchPool& Pool() const { return *scratch_; }
+
+  // Whether kernels can use this address. In a dry run, any will do.
+  bool CanReach(std::uintptr_t address) {
+    if (device_.reads_host_memory) return true;
+    const std::lock_guard lock{queue_->Mutex()};
+    // Asking the runtime takes 0.2 us. It maps device memory in pages of 2 MiB or more, so one
+    // answer holds for the whole page.
+    const std::uintptr_t page = address >> 21;
+    std::uintptr_t& known = device_pages_[(page * 0x9E3779B97F4A7C15U) >> 56];
+    if ((known == page && page != 0) || dry_run_ != nullptr) return true;
+    const detail::OnDevice on_device{DeviceOrdinal()};
+    const auto kind = platform::memory_kind(reinterpret_cast<const void*>(address), Stream());
+    if (kind == platform::MemoryKind::kDevice) known = page;
+    return kind != platform::MemoryKind::kUnreachable;
+  }
 
   // In a dry run, takes the place of a launch.
   void NoteLaunch(const char* signature, const void* entry, const platform::Launch& launch) {
@@ -97,31 +116,36 @@ class Context {
                                   launch.shared_bytes, launch.cluster, entry});
   }
 
-  // Gives the scratch memory back, in stream order. That ends the life of the graphs captured so
-  // far, unless the Allocator keeps their memory for them, as a framework's does.
-  void ReleaseScratch() {
-    scratch_.ReleaseAll(stream_);
-    exchange_scratch_.ReleaseAll(stream_);
-  }
-
-  // Readies a kernel for this kind of launch, the first time.
-  void PrepareKernel(const void* entry, const platform::Launch& launch) {
-    const Prepared wanted{entry, launch.cluster > 1, launch.early_start};
-    for (const Prepared& prepared : prepared_) {
-      if (prepared == wanted) return;
+  // Readies a kernel for this kind of launch, the first time, and returns whether it may start
+  // early. The caller passes its own platform::prepare_kernel, since this function may be another
+  // shared library's copy, and holds the queue's Lock.
+  bool PrepareKernel(const void* entry, const platform::Launch& launch,
+                     decltype(platform::prepare_kernel)* prepare) {
+    const bool clustered = launch.cluster > 1;
+    for (const Prepared& known : prepared_) {
+      if (known.entry == entry && known.prepare == prepare && known.clustered == clustered) {
+        return known.may_start_early;
+      }
     }
-    platform::prepare_kernel(entry, whole_device_, launch);
-    prepared_.push_back(wanted);
+    prepared_.push_back({entry, prepare, clustered, prepare(entry, whole_device_, launch)});
+    return prepared_.back().may_start_early;
   }
 
  private:
   struct Prepared {
-    bool operator==(const Prepared&) const = default;
-
     const void* entry;
+    decltype(platform::prepare_kernel)* prepare;
     bool clustered;
-    bool early_start;
+    bool may_start_early;
   };
+
+  Context(StreamHandle stream, StreamHandle default_stream, const ContextOptions& options)
+      : queue_(std::make_shared<detail::WorkQueue>(stream != nullptr ? stream : default_stream,
+                                                   FindDevice(stream, options.device))),
+        whole_device_(Query(*queue_)),
+        device_(Limit(whole_device_, options.limits)),
+        scratch_(std::make_shared<detail::ScratchPool>(queue_, options.allocator,
+                                                       device_.has_memory_pools)) {}
 
   static int FindDevice(StreamHandle stream, std::int64_t given) {
     const auto find = [&] {
@@ -136,9 +160,9 @@ class Context {
     return device;
   }
 
-  static DeviceProperties Query(int ordinal) {
-    const detail::OnDevice on_device{ordinal};
-    return platform::query_device(ordinal);
+  static DeviceProperties Query(const detail::WorkQueue& queue) {
+    const detail::OnDevice on_device{queue.Device()};
+    return platform::query_device(queue.Device(), queue.Stream());
   }
 
   static DeviceProperties Limit(DeviceProperties device, const DeviceLimits& limits) {
@@ -151,13 +175,12 @@ class Context {
     return device;
   }
 
-  StreamHandle stream_;
-  int ordinal_;
+  std::shared_ptr<detail::WorkQueue> queue_;
   DeviceProperties whole_device_;
   DeviceProperties device_;
-  detail::ScratchPool scratch_;
-  detail::ScratchPool exchange_scratch_;
+  std::shared_ptr<detail::ScratchPool> scratch_;
   std::vector<Prepared> prepared_;
+  std::uintptr_t device_pages_[256] = {};  // a hash table, indexed by a product's top 8 bits
   CallPlan* dry_run_ = nullptr;
 };
 

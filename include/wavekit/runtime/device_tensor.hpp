@@ -1,7 +1,10 @@
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <type_traits>
 #include <vector>
 
@@ -28,8 +31,8 @@ class DeviceTensor {
   DeviceTensor(const Context& ctx, const detail::Extent (&lengths)[Count])
       : DeviceTensor(PackedLayout(lengths), ctx) {}
 
-  T* Data() { return static_cast<T*>(memory_.Get()); }
-  const T* Data() const { return static_cast<const T*>(memory_.Get()); }
+  T* Data() { return static_cast<T*>(memory_.get()); }
+  const T* Data() const { return static_cast<const T*>(memory_.get()); }
   auto View() { return make_tensor_view(Data(), layout_); }
   auto View() const { return make_tensor_view(Data(), layout_); }
   long_index_t Length(int axis) const { return View().Length(axis); }
@@ -78,7 +81,7 @@ class DeviceTensor {
   }
 
   DeviceTensor(const StridedLayout<Rank>& layout, const Context& ctx)
-      : layout_(layout), stream_(ctx.Stream()), device_(ctx.DeviceOrdinal()) {
+      : layout_(layout), queue_(ctx.Queue()) {
     long_index_t bytes = sizeof(T);
     for (int axis = 0; axis < layout.rank; ++axis) {
       const long_index_t length = layout.lengths[axis];
@@ -88,8 +91,8 @@ class DeviceTensor {
       }
       bytes *= length;
     }
-    const detail::OnDevice on_device{device_};
-    if (bytes > 0) memory_ = Memory{platform::allocate(static_cast<std::size_t>(bytes))};
+    const detail::OnDevice on_device{queue_->Device()};
+    if (bytes > 0) memory_.reset(platform::allocate(static_cast<std::size_t>(bytes)));
   }
 
   template <class Element>
@@ -99,17 +102,20 @@ class DeviceTensor {
                    Size());
     }
     if (host_size == 0) return;
-    const detail::OnDevice on_device{device_};
-    platform::copy_bytes(stream_, to, from, host_size * sizeof(T));
-    platform::synchronize(stream_);
+    const detail::WorkQueue::Lock lock{*queue_};
+    // The graph would keep the host's address, and use it on every launch.
+    if (platform::is_capturing(queue_->Stream())) {
+      detail::fail("DeviceTensor", "a copy from or to the host can't be captured in a graph");
+    }
+    platform::copy_bytes(queue_->Stream(), to, from, host_size * sizeof(T));
+    platform::synchronize(queue_->Stream());
   }
 
-  using Memory = detail::Owner<void*, platform::deallocate>;
-
   StridedLayout<Rank> layout_;
-  StreamHandle stream_;
-  int device_;
-  Memory memory_;
+  std::shared_ptr<detail::WorkQueue> queue_;
+  detail::Owner<void*, platform::deallocate> memory_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI
+
+#include "wavekit/core/pop_macros.hpp"

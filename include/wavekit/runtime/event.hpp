@@ -9,9 +9,9 @@ namespace wavekit::inline WAVEKIT_ABI {
 class Event {
  public:
   void Record(const Context& ctx) {
-    const detail::OnDevice on_device{ctx.DeviceOrdinal()};
+    const detail::WorkQueue::Lock lock{*ctx.Queue()};
     if (ctx.DeviceOrdinal() != device_) *this = Event{};
-    if (!platform::try_record_event(event_.Get(), ctx.Stream())) {
+    if (!platform::try_record_event(event_.get(), ctx.Stream())) {
       detail::fail("Event", "recording on the context's stream failed");
     }
     recorded_ = true;
@@ -22,7 +22,7 @@ class Event {
     if (!recorded_ || !earlier.recorded_ || device_ != earlier.device_) {
       detail::fail("Event", "MillisecondsSince needs two events that were recorded on one device");
     }
-    return platform::elapsed_milliseconds(earlier.event_.Get(), event_.Get());
+    return platform::elapsed_milliseconds(earlier.event_.get(), event_.get());
   }
 
  private:

@@ -1,46 +1,43 @@
 #pragma once
 
+#include <memory>
+
+#include "wavekit/core/scope_exit.hpp"
 #include "wavekit/runtime/context.hpp"
 #include "wavekit/runtime/handles.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
-// The calls that a function makes on a context, captured for replay. The context needs a stream
-// of its own, and must outlive the graph's launches.
+// The calls that a function makes on a context, captured for replay on that context's stream, which
+// can't be the default one. The graph keeps the scratch memory that it uses, so it may outlive the
+// context.
 class Graph {
  public:
   template <class Calls>
-  Graph(const Context& ctx, Calls&& calls) : stream_(ctx.Stream()), device_(ctx.DeviceOrdinal()) {
-    const detail::OnDevice on_device{device_};
-    platform::begin_capture(stream_);
-    try {
-      calls();
-    } catch (...) {
-      AbandonCapture();
-      throw;
-    }
-    graph_ = OwnedGraph{platform::end_capture(stream_)};
+  Graph(const Context& ctx, Calls&& calls) : queue_(ctx.Queue()) {
+    const detail::WorkQueue::Lock lock{*queue_};
+    platform::begin_capture(queue_->Stream());
+    bool threw = true;
+    ctx.Pool().ShareBlocksWith(&scratch_);
+    const detail::ScopeExit end{[&] {
+      ctx.Pool().ShareBlocksWith(nullptr);
+      if (threw) platform::abandon_capture(queue_->Stream());
+    }};
+    calls();
+    threw = false;
+    graph_.reset(platform::end_capture(queue_->Stream()));
   }
 
   void Launch() const {
-    const detail::OnDevice on_device{device_};
-    platform::launch_graph(graph_.Get(), stream_);
+    const detail::WorkQueue::Lock lock{*queue_};
+    platform::launch_graph(graph_.get(), queue_->Stream());
+    if (!scratch_.empty()) queue_->RecordProgress();
   }
 
  private:
-  using OwnedGraph = detail::Owner<platform::GraphHandle, platform::destroy_graph>;
-
-  // What a call threw says more than the failure of a capture that it spoiled.
-  void AbandonCapture() const {
-    try {
-      platform::destroy_graph(platform::end_capture(stream_));
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    }
-  }
-
-  StreamHandle stream_;
-  int device_;
-  OwnedGraph graph_;
+  std::shared_ptr<detail::WorkQueue> queue_;
+  detail::ScratchBlocks scratch_;
+  detail::Owner<platform::GraphHandle, platform::destroy_graph> graph_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,7 +1,9 @@
 // Owners of the back end's handles.
 #pragma once
 
-#include <utility>
+#include <memory>
+#include <new>
+#include <type_traits>
 
 #include "wavekit/core/error.hpp"
 #include "wavekit/platform/host.hpp"
@@ -9,54 +11,60 @@
 namespace wavekit::inline WAVEKIT_ABI {
 namespace detail {
 
-// std::unique_ptr would do, but <memory> is slow to compile.
 template <class Handle, void (*Release)(Handle) noexcept>
-class Owner {
- public:
-  Owner() = default;
-  explicit Owner(Handle handle) : handle_(handle) {}
-  Owner(Owner&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
-  Owner& operator=(Owner&& other) noexcept {
-    std::swap(handle_, other.handle_);
-    return *this;
-  }
-  ~Owner() {
-    if (handle_ != nullptr) Release(handle_);
-  }
-
-  Handle Get() const { return handle_; }
-
- private:
-  Handle handle_ = nullptr;
+struct Releaser {
+  void operator()(Handle handle) const noexcept { Release(handle); }
 };
 
+template <class Handle, void (*Release)(Handle) noexcept>
+using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Handle, Release>>;
+
 using OwnedEvent = Owner<platform::EventHandle, platform::destroy_event>;
+using StreamOwner = Owner<StreamHandle, platform::destroy_stream>;
 
 // Makes a device current while it lives.
 class OnDevice {
  public:
-  explicit OnDevice(int device) : previous_(platform::current_device()), device_(device) {
-    if (previous_ != device_ && !platform::try_set_device(device_)) {
-      fail("wavekit", "device ", device_, " can't be selected");
-    }
+  explicit OnDevice(int device) : OnDevice(device, std::nothrow) {
+    if (previous_ < 0) platform::current_device();  // throws the runtime's reason
+    if (!selected_) fail("wavekit", "device ", device, " can't be selected");
   }
+
+  // For destructors, which may run after the runtime has shut down.
+  OnDevice(int device, std::nothrow_t /*tag*/) noexcept
+      : previous_(platform::try_current_device()),
+        switched_(previous_ >= 0 && previous_ != device && platform::try_set_device(device)),
+        selected_(switched_ || previous_ == device) {}
+
   OnDevice(const OnDevice&) = delete;
   OnDevice& operator=(const OnDevice&) = delete;
   ~OnDevice() {
-    if (previous_ != device_) platform::try_set_device(previous_);
+    if (switched_) platform::try_set_device(previous_);
   }
+
+  bool Selected() const { return selected_; }
 
  private:
   int previous_;
-  int device_;
+  bool switched_;
+  bool selected_;
 };
 
 }  // namespace detail
 
 // A stream on the current device that doesn't wait for the default stream.
-class OwnedStream : public detail::Owner<StreamHandle, platform::destroy_stream> {
+class OwnedStream {
  public:
-  OwnedStream() : Owner(platform::create_stream()) {}
+  OwnedStream() : stream_(platform::try_create_stream()) {
+    if (stream_ != nullptr) return;
+    detail::fail("OwnedStream", "creating a stream on device ", platform::current_device(),
+                 " failed");
+  }
+
+  StreamHandle Get() const { return stream_.get(); }
+
+ private:
+  detail::StreamOwner stream_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI

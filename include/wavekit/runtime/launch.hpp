@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -66,6 +67,55 @@ inline platform::Launch checked_launch(const DeviceProperties& device, const Lau
   return launch;
 }
 
+template <class Kernel, class Call>
+void launch_call(Context& ctx, platform::Launch launch, const Call& call) {
+  static_assert(sizeof(Call) <= kMaxParameterBytes, "A kernel's parameters take at most 4 KiB.");
+  const auto* entry = reinterpret_cast<const void*>(&platform::kernel_entry<Kernel, Call>);
+  const WorkQueue::Lock lock{*ctx.Queue()};
+  if (ctx.IsDryRun()) return ctx.NoteLaunch(signature_with<Kernel>(), entry, launch);
+  const bool may_start_early = ctx.PrepareKernel(entry, launch, platform::prepare_kernel);
+  launch.early_start = launch.early_start && may_start_early;
+  platform::launch_kernel<Kernel>(ctx.Stream(), launch, call);
+}
+
+// Writes part of a call to device memory. Unlike a copy from the host, a launch takes its bytes at
+// once, so a graph needs nothing of the host's later.
+struct UploadKernel {
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kMaxBytes = kMaxParameterBytes - 16;
+
+  WAVEKIT_DEVICE void operator()() const {
+    for (int i = get_thread_local_1d_id(); i < count; i += kMaxThreads) to[i] = bytes[i];
+  }
+
+  unsigned char* to;
+  int count;
+  unsigned char bytes[kMaxBytes];
+};
+
+template <class Call>
+struct CallInMemory {
+  WAVEKIT_DEVICE void operator()() const { (*call)(); }
+
+  const Call* call;
+};
+
+// For a call that is too large to be a kernel's parameter.
+template <class Kernel, class Call>
+void launch_from_scratch(Context& ctx, platform::Launch launch, const Call& call) {
+  const Scratch scratch = ctx.BorrowScratch(sizeof(Call));
+  // Dependent, so that only programs that come here compile that kernel.
+  std::conditional_t<sizeof(Call) != 0, UploadKernel, void> upload{};
+  for (std::size_t done = 0; done < sizeof(Call); done += upload.count) {
+    upload.to = scratch.At<unsigned char>(done);
+    upload.count = static_cast<int>(math::min(sizeof(Call) - done, sizeof(upload.bytes)));
+    std::memcpy(upload.bytes, reinterpret_cast<const unsigned char*>(&call) + done, upload.count);
+    launch_call<UploadKernel>(ctx, {1, UploadKernel::kMaxThreads, 0, 1, false}, upload);
+  }
+  launch.early_start = false;  // it reads its arguments before it waits
+  launch_call<Kernel>(ctx, launch, CallInMemory<Call>{scratch.At<Call>()});
+}
+
 }  // namespace detail
 
 // Runs `kernel(args...)` on every thread. A kernel is a struct with a const WAVEKIT_DEVICE call
@@ -82,11 +132,11 @@ void launch(Context& ctx, const Kernel& kernel, const LaunchConfig& config, Args
       detail::checked_launch(ctx.Device(), config, platform::kMaxThreadsOf<Kernel>);
   if (checked.grid == 0) return;
   using Call = detail::KernelCall<Kernel, std::index_sequence_for<Args...>, Args...>;
-  const auto* entry = reinterpret_cast<const void*>(&platform::kernel_entry<Kernel, Call>);
-  if (ctx.IsDryRun()) return ctx.NoteLaunch(detail::signature_with<Kernel>(), entry, checked);
-  const detail::OnDevice on_device{ctx.DeviceOrdinal()};
-  ctx.PrepareKernel(entry, checked);
-  platform::launch_kernel<Kernel>(ctx.Stream(), checked, Call{{args}..., kernel});
+  if constexpr (sizeof(Call) <= kMaxParameterBytes) {
+    detail::launch_call<Kernel>(ctx, checked, Call{{args}..., kernel});
+  } else {
+    detail::launch_from_scratch<Kernel>(ctx, checked, Call{{args}..., kernel});
+  }
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,25 +1,23 @@
-// A context's scratch memory: one block that grows, plus old ones that can't be freed yet.
+// A context's scratch memory: one block that grows, which calls borrow from.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
-#include "wavekit/core/error.hpp"
-#include "wavekit/runtime/allocator.hpp"
-#include "wavekit/runtime/handles.hpp"
+#include "wavekit/core/math.hpp"
+#include "wavekit/runtime/scratch_block.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
-
-inline constexpr std::size_t kScratchAlignment = 256;
 
 // Places a call's arrays one after another in its scratch memory.
 class ScratchLayout {
  public:
   // Returns the array's offset in bytes.
   constexpr std::size_t Add(std::size_t bytes) {
-    const std::size_t offset = bytes_;
-    bytes_ += (bytes + kScratchAlignment - 1) / kScratchAlignment * kScratchAlignment;
-    return offset;
+    return std::exchange(bytes_, bytes_ + aligned_for_scratch(bytes));
   }
 
   constexpr std::size_t Bytes() const { return bytes_; }
@@ -28,117 +26,141 @@ class ScratchLayout {
   std::size_t bytes_ = 0;
 };
 
-// Scratch memory for one call, with undefined contents. Keep it until the call's last launch.
-class Scratch {
- public:
-  Scratch() = default;
-  Scratch(void* memory, StreamHandle stream, platform::EventHandle last_use)
-      : memory_(static_cast<unsigned char*>(memory)), stream_(stream), last_use_(last_use) {}
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    if (last_use_ != nullptr) platform::try_record_event(last_use_, stream_);
-  }
+using ScratchBlocks = std::vector<std::shared_ptr<ScratchBlock>>;
 
-  template <class T>
-  T* At(std::size_t byte_offset = 0) const {
-    return reinterpret_cast<T*>(memory_ + byte_offset);
-  }
-
- private:
-  unsigned char* memory_ = nullptr;
-  StreamHandle stream_ = nullptr;
-  platform::EventHandle last_use_ = nullptr;
-};
-
+// Everything but Bytes and the destructor needs the queue's Lock.
 class ScratchPool {
  public:
-  ScratchPool(int device, Allocator* allocator) : device_(device), allocator_(allocator) {}
-  ScratchPool(ScratchPool&&) noexcept = default;
-  ScratchPool& operator=(ScratchPool&&) = delete;
+  ScratchPool(std::shared_ptr<WorkQueue> queue, Allocator* allocator, bool has_memory_pools)
+      : source_(std::make_shared<ScratchSource>(std::move(queue), allocator, has_memory_pools)) {}
+  ScratchPool(const ScratchPool&) = delete;
+  ScratchPool& operator=(const ScratchPool&) = delete;
+  ~ScratchPool() { source_->Link()->FreeReturned(); }
 
-  // The context's own stream may be gone by now, so another one waits for the last call.
-  ~ScratchPool() {
-    if (blocks_.empty()) return;
-    try {
-      const OnDevice on_device{device_};
-      [[maybe_unused]] const platform::OutsideCapture outside_capture;
-      const OwnedStream stream;
-      platform::wait_for_event(stream.Get(), last_use_.Get());
-      for (const Block& block : blocks_) Release(block, stream.Get());
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the runtime has shut down
-    }
+  WorkQueue& Queue() const { return source_->Queue(); }
+  Allocator* GetAllocator() const { return source_->Link()->Get(); }
+
+  // All that isn't freed yet, with what graphs hold.
+  std::size_t Bytes() const {
+    if (source_->FreesInStreamOrder()) source_->Link()->FreeReturned();
+    return source_->HeldBytes();
   }
 
-  std::size_t Bytes() const { return blocks_.empty() ? 0 : blocks_.back().bytes; }
-  Allocator* GetAllocator() const { return allocator_; }
-
-  Scratch Borrow(std::size_t bytes, StreamHandle stream) {
-    if (bytes == 0) return {};
-    const OnDevice on_device{device_};
-    const bool capturing = platform::is_capturing(stream);
-    if (bytes > Bytes()) Grow(bytes, stream, capturing);
-    blocks_.back().in_graph |= capturing;
-    return {blocks_.back().memory, stream, capturing ? nullptr : last_use_.Get()};
+  void ReleaseAll() {
+    outgrown_.clear();
+    ScratchBlock::Release(std::move(current_));
+    of_capture_.reset();
+    source_->Link()->FreeReturned();
   }
 
-  void ReleaseAll(StreamHandle stream) {
-    if (blocks_.empty()) return;
-    const OnDevice on_device{device_};
-    if (allocator_ == nullptr && platform::is_capturing(stream)) {
-      fail("ReleaseScratch", "the stream is being captured, and its graph may need the memory");
+  // A wk::Graph runs only on the context's stream, in turn with its calls, so it can share their
+  // block. Until this is called again with null, `blocks` gets every block that is used.
+  void ShareBlocksWith(ScratchBlocks* blocks) {
+    graph_blocks_ = blocks;
+    if (blocks != nullptr && current_ != nullptr && current_->IsLent()) blocks->push_back(current_);
+  }
+
+  // Until this is called again with null, loans get no memory, and `most_bytes` is their peak.
+  std::size_t* MeasureInto(std::size_t* most_bytes) { return std::exchange(measured_, most_bytes); }
+
+ private:
+  friend class Scratch;
+
+  // A block with room for `bytes` more, or null while measuring.
+  std::shared_ptr<ScratchBlock> BlockFor(std::size_t bytes) {
+    if (measured_ != nullptr) {
+      *measured_ = math::max(*measured_, lent_bytes_ + bytes);
+      return nullptr;
     }
-    for (const Block& block : blocks_) Release(block, stream);
-    blocks_.clear();
+    const bool capturing = platform::is_capturing(Queue().Stream());
+    // An ordinary call must not wait for the device.
+    if (capturing || source_->FreesInStreamOrder()) source_->Link()->FreeReturned();
+    source_->RequireAllocator();
+    if (capturing && graph_blocks_ == nullptr) return BlockOfCapture(bytes);
+    if (current_ == nullptr || !current_->HasRoomFor(bytes)) Grow(bytes, capturing);
+    if (capturing && (graph_blocks_->empty() || graph_blocks_->back() != current_)) {
+      graph_blocks_->push_back(current_);
+    }
+    return current_;
+  }
+
+  void Grow(std::size_t bytes, bool capturing) {
+    // With room for the loans that are out, the same calls will fit one block next time.
+    bytes += lent_bytes_;
+    if (!source_->FreesInStreamOrder() && current_ != nullptr) {
+      // Freeing would wait, so the old block stays. Growing by half keeps such blocks few.
+      bytes = AtLeastHalfMore(bytes, *current_);
+      if (!capturing) outgrown_.push_back(current_);
+    }
+    ScratchBlock::Release(std::move(current_));
+    current_ = std::make_shared<ScratchBlock>(source_, bytes, capturing);
+  }
+
+  // A graph that the user captures with the runtime's own calls may run on any stream, at any time.
+  // So it has blocks of its own, and is their only owner between calls.
+  std::shared_ptr<ScratchBlock> BlockOfCapture(std::size_t bytes) {
+    const std::uint64_t id = platform::capture_id(Queue().Stream());
+    std::shared_ptr<ScratchBlock> block = id == capture_id_ ? of_capture_.lock() : nullptr;
+    if (block != nullptr && block->HasRoomFor(bytes)) return block;
+    if (block != nullptr) bytes = AtLeastHalfMore(bytes + lent_bytes_, *block);
+    block = std::make_shared<ScratchBlock>(source_, bytes, true);
+    ScratchBlock::GiveToCapture(block);
+    of_capture_ = block;
+    capture_id_ = id;
+    return block;
+  }
+
+  static std::size_t AtLeastHalfMore(std::size_t bytes, const ScratchBlock& outgrown) {
+    return math::max(bytes, outgrown.Bytes() + outgrown.Bytes() / 2);
+  }
+
+  std::shared_ptr<ScratchSource> source_;
+  std::shared_ptr<ScratchBlock> current_;
+  ScratchBlocks outgrown_;
+  std::weak_ptr<ScratchBlock> of_capture_;
+  std::uint64_t capture_id_ = 0;
+  ScratchBlocks* graph_blocks_ = nullptr;
+  std::size_t* measured_ = nullptr;
+  std::size_t lent_bytes_ = 0;
+};
+
+// Scratch memory for one call, with undefined contents. Keep it until the call's last launch: until
+// then, other threads' calls on the context wait.
+class Scratch {
+ public:
+  Scratch(std::shared_ptr<ScratchPool> pool, std::size_t bytes)
+      : pool_(std::move(pool)), lock_(pool_->Queue()), bytes_(bytes) {
+    if (bytes == 0) return;
+    if (bytes > INT64_MAX) fail("wavekit", "there are no ", bytes, " bytes of scratch");
+    block_ = pool_->BlockFor(bytes);
+    if (block_ != nullptr) offset_ = block_->Push(bytes);
+    pool_->lent_bytes_ += aligned_for_scratch(bytes);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  ~Scratch() {
+    pool_->lent_bytes_ -= aligned_for_scratch(bytes_);
+    if (block_ == nullptr) return;
+    block_->Pop(offset_, bytes_);
+    pool_->Queue().RecordProgress();
+    ScratchBlock::Release(std::move(block_));
+  }
+
+  // In a dry run there is no memory, but this is still an aligned address for plans to look at.
+  template <class T>
+  T* At(std::size_t byte_offset = 0) const {
+    if (bytes_ == 0) return nullptr;
+    if (block_ == nullptr) return reinterpret_cast<T*>(kScratchAlignment + byte_offset);
+    return reinterpret_cast<T*>(block_->At(offset_ + byte_offset));
   }
 
  private:
-  struct Block {
-    void* memory;
-    std::size_t bytes;
-    bool in_graph;
-  };
-
-  void Grow(std::size_t bytes, StreamHandle stream, bool capturing) {
-    [[maybe_unused]] const platform::OutsideCapture outside_capture;
-    if (last_use_.Get() == nullptr) last_use_ = OwnedEvent{platform::create_event(false)};
-    blocks_.reserve(blocks_.size() + 1);
-    // A call must not wait. Old blocks then stay, and growing by half keeps them few.
-    const bool keeps_old = allocator_ == nullptr && platform::kDeallocationWaits;
-    if (keeps_old && bytes < Bytes() + Bytes() / 2) bytes = Bytes() + Bytes() / 2;
-    if (capturing) {
-      // An allocation on the captured stream would belong to the graph and not to the context.
-      const OwnedStream side_stream;
-      blocks_.push_back(Acquire(bytes, side_stream.Get()));
-      platform::synchronize(side_stream.Get());
-      return;
-    }
-    if (!blocks_.empty() && !blocks_.back().in_graph && !keeps_old) {
-      Release(blocks_.back(), stream);
-      blocks_.pop_back();
-    }
-    blocks_.push_back(Acquire(bytes, stream));
-  }
-
-  Block Acquire(std::size_t bytes, StreamHandle stream) const {
-    void* memory = allocator_ != nullptr ? allocator_->Allocate(bytes, stream)
-                                         : platform::allocate_on(stream, bytes);
-    if (memory == nullptr) fail("wavekit", "the allocator has no ", bytes, " bytes of scratch");
-    return {memory, bytes, false};
-  }
-
-  void Release(const Block& block, StreamHandle stream) const noexcept {
-    if (allocator_ != nullptr) {
-      allocator_->Deallocate(block.memory, block.bytes, stream);
-    } else {
-      platform::deallocate_on(stream, block.memory);
-    }
-  }
-
-  int device_;
-  Allocator* allocator_;
-  std::vector<Block> blocks_;
-  OwnedEvent last_use_;
+  std::shared_ptr<ScratchPool> pool_;
+  WorkQueue::Lock lock_;
+  std::shared_ptr<ScratchBlock> block_;
+  std::size_t offset_ = 0;
+  std::size_t bytes_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -40,16 +40,24 @@ auto typed_argument(const char* operation, const char* leader, const Named<Views
   }
 }
 
+// Passes the arguments to `next` as Ts. Up to CUDA 12.6, nvcc can't expand their pack in a lambda
+// within a lambda.
+template <class Types, class Next, class Leader, class... Others>
+decltype(auto) pass_typed(const char* operation, const Next& next, const Leader& leader,
+                          const Others&... others) {
+  require_listed(operation, leader.name, leader.views.Type(), Types{});
+  const auto pass_on = [&]<class T>(TypeTag<T>) -> decltype(auto) {
+    return next(leader.views.template As<T>(),
+                typed_argument<T>(operation, leader.name, others)...);
+  };
+  return call_with_type(leader.views.Type(), pass_on, Types{});
+}
+
 // Returns a function that passes the arguments, typed, to the function that it is given.
 template <class Types, class Void, class... Others>
 auto typed_group(Named<const BasicAnyTensorView<Void>> leader, Named<Others>... others) {
   return [=](const char* operation, const auto& next) -> decltype(auto) {
-    require_listed(operation, leader.name, leader.views.Type(), Types{});
-    const auto pass_on = [&]<class T>(TypeTag<T>) -> decltype(auto) {
-      return next(leader.views.template As<T>(),
-                  typed_argument<T>(operation, leader.name, others)...);
-    };
-    return call_with_type(leader.views.Type(), pass_on, Types{});
+    return pass_typed<Types>(operation, next, leader, others...);
   };
 }
 

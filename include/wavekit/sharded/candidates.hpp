@@ -14,6 +14,10 @@ namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 // The lists in a group, which one round merges into one.
 inline constexpr int kListsAtOnce = 8;
 
+// Fills the message of a rank that has failed. Its indices are then under -1, and displace every
+// other candidate.
+inline constexpr int kSpoiledIndexByte = 0xFE;
+
 // Messages side by side. Each has the indices of k candidates a row, and then their values.
 // An index of -1 marks an unused slot, whatever its value.
 template <class Value, class Index>
@@ -61,7 +65,7 @@ struct WinnerOutputs {
     } else {
       store_one(values, address, worst_value<typename Values::stored_type>(largest));
     }
-    indices.Set(start[2] + slot * index_step, index);
+    indices.Set(start[2] + slot * index_step, math::max(index, -1));
   }
 
   Values values;
@@ -107,12 +111,15 @@ struct MergeRound {
 
   WAVEKIT_DEVICE Entry Read(const Job& job, int member, long_index_t slot) const {
     const int list = job.group * kListsAtOnce + member;
-    return {from.ValueAt(list, job.row * k + slot), from.IndexAt(list, job.row * k + slot)};
+    return {element_at(&from.ValueAt(list, job.row * k + slot)),
+            from.IndexAt(list, job.row * k + slot)};
   }
 
   // An unused slot has the least key and, unsigned, the greatest index: anything real precedes it.
   WAVEKIT_DEVICE Standing StandingOf(const Entry& entry, int seat) const {
-    const auto key = order.KeyOf(entry.value);
+    using Key = KeyOrder<Value>::Key;
+    if (entry.index < -1) return {~Key{0}, seat, 0};
+    const Key key = order.KeyOf(entry.value);
     return {entry.index < 0 ? 0 : key, seat, static_cast<std::make_unsigned_t<Index>>(entry.index)};
   }
 

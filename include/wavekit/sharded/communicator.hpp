@@ -22,6 +22,10 @@ class Communicator {
   // memory. It follows the work on the context's stream, and later work there sees the result.
   // A failure throws Error.
   virtual void AllGather(Context& ctx, const void* message, void* gathered, std::size_t bytes) = 0;
+
+  // Takes the place of AllGather on a rank whose operation has failed. If the other ranks can be
+  // made to throw from their AllGather, it does that and returns true.
+  virtual bool AnnounceFailure() noexcept { return false; }
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::sharded

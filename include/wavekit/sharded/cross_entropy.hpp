@@ -13,7 +13,6 @@ namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 template <class T>
 struct CrossEntropyPartial {
   CrossEntropyStatistic<T> statistic;
-  T classes;  // only ever a divisor, so it may be rounded
   T holders;  // the shards that hold the label's class
 };
 
@@ -33,7 +32,7 @@ struct CrossEntropyOfShard : Op {
   WAVEKIT_DEVICE void Report(Op::Row row, Op::Statistic statistic,
                              const Offsets<4>& offsets) const {
     const bool holds = 0 <= row.marked && row.marked < classes;
-    message[offsets[3]] = {statistic, static_cast<T>(classes), static_cast<T>(holds)};
+    message[offsets[3]] = {statistic, static_cast<T>(holds)};
   }
 
   long_index_t offset;
@@ -53,11 +52,10 @@ struct CrossEntropyOfWhole {
     Real even_target;  // what smoothing gives each class, times grad_scale
   };
 
-  WAVEKIT_DEVICE static Partial Empty() { return {Op::Empty(), 0, 0}; }
+  WAVEKIT_DEVICE static Partial Empty() { return {Op::Empty(), 0}; }
 
   WAVEKIT_DEVICE void Merge(Partial& total, Partial part) const {
     op.Merge(total.statistic, part.statistic);
-    total.classes += part.classes;
     total.holders += part.holders;
   }
 
@@ -69,7 +67,8 @@ struct CrossEntropyOfWhole {
     WAVEKIT_UNROLL
     for (int i = 0; i < N; ++i) {
       const Real gradient = op.Map(own.of_row, {logits[i]});
-      logits(i) = (i == labelled ? op.MarkedResult(own.of_row) : gradient) - own.even_target;
+      logits(i) =
+          ieee::subtract(i == labelled ? op.MarkedResult(own.of_row) : gradient, own.even_target);
     }
     return logits;
   }
@@ -85,11 +84,13 @@ struct CrossEntropyFinisher {
                                  CrossEntropyPartial<Real> total) const {
     const Offsets<4> offsets{0, 0, addresses[1], addresses[2]};
     const typename Op::Row row = op.Begin(offsets);
-    total.statistic.mean_logit *= static_cast<Real>(kLongestAxis) / total.classes;
-    if (total.holders != 1) total.statistic.softmax.sum = NumericLimits<Real>::QuietNaN();
+    const Real classes = total.statistic.count;  // only ever a divisor, so it may be rounded
+    reduce::Mul{}(total.statistic.mean_distance,
+                  ieee::divide(static_cast<Real>(kLongestAxis), classes));
+    if (total.holders != 1) total.statistic.sum = NumericLimits<Real>::QuietNaN();
     op.Report(row, total.statistic, offsets);
     if (factors == nullptr) return;
-    const Real even_target = op.grad_scale * op.smoothing / total.classes;
+    const Real even_target = ieee::divide(ieee::multiply(op.grad_scale, op.smoothing), classes);
     factors[number] = {op.Finish(row, total.statistic), position_in_shard(row.marked, offset),
                        row.marked == op.ignore_index ? 0 : even_target};
   }
@@ -110,6 +111,7 @@ void run_cross_entropy(Context& ctx, sharded::Communicator& comm,
   check_offset(kCrossEntropy, offset);
   const auto [axis, label_layout, loss_layout] =
       check_cross_entropy(logits, labels, loss, gradients[0], options);
+  require_reachable(ctx, kCrossEntropy, logits, labels, loss, dlogits...);
   const RowNumbers rows{logits.layout, axis};
   if (rows.Count() == 0) return;
 
@@ -121,7 +123,7 @@ void run_cross_entropy(Context& ctx, sharded::Communicator& comm,
   Op op = make_cross_entropy<Real>(labels.source, loss.sink, kLongestAxis, options);
   // The merge alone spreads the smoothing over the classes.
   op.scaled_other_target = 0;
-  op.scaled_label_target = static_cast<Real>(options.grad_scale * (1 - options.label_smoothing));
+  op.scaled_label_target = narrowed<Real>(options.grad_scale * (1 - options.label_smoothing));
   const Exchange exchange{ctx, comm, rows.Count() * sizeof(typename Whole::Partial),
                           sizeof...(Gradients) * rows.Count() * sizeof(typename Whole::Factors)};
   const CrossEntropyOfShard<Op> of_shard{op, offset, length_on(logits.layout, axis),

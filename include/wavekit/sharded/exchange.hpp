@@ -20,7 +20,7 @@ class Exchange {
         message_(layout_.Add(message_bytes)),
         gathered_(layout_.Add(message_bytes * comm.Size())),
         merged_(layout_.Add(merged_bytes)),
-        scratch_(ctx.BorrowExchangeScratch(layout_.Bytes())) {}
+        scratch_(ctx.BorrowScratch(layout_.Bytes())) {}
 
   template <class T>
   T* Message() const {
@@ -86,5 +86,20 @@ class Exchange {
   std::size_t merged_;
   Scratch scratch_;
 };
+
+// Only the ranks with late shards can see that 32-bit indices are too narrow. Where the
+// communicator can't tell the others, such a rank sends a message of `spoiled_byte`s, which gives
+// them indices of -1, and only then throws.
+inline void require_index_range_of_shard(Context& ctx, sharded::Communicator& comm,
+                                         const char* operation, const TensorInfo& indices,
+                                         long_index_t end_of_shard, std::size_t message_bytes,
+                                         int spoiled_byte) {
+  if (!holds_positions(indices, end_of_shard) && message_bytes > 0 && !comm.AnnounceFailure()) {
+    const Exchange exchange{ctx, comm, message_bytes};
+    ctx.FillBytes(exchange.Message<void>(), spoiled_byte, message_bytes);
+    exchange.AllGather<void>();
+  }
+  require_index_range(operation, indices, end_of_shard);
+}
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

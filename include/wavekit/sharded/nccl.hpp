@@ -2,6 +2,8 @@
 // leaves it out.
 #pragma once
 
+#include "wavekit/core/push_macros.hpp"
+
 #include <cstddef>
 
 #include "wavekit/platform/gpu/nccl.hpp"
@@ -30,7 +32,7 @@ class NcclCommunicator final : public Communicator {
       detail::fail(kName, "the communicator is on device ", device_, ", and the context on device ",
                    ctx.DeviceOrdinal());
     }
-    const detail::OnDevice on_device{device_};
+    const detail::WorkQueue::Lock lock{*ctx.Queue()};
     ThrowIfFailed();
     Await(ncclAllGather(message, gathered, bytes, ncclUint8, comm_, ctx.Stream()), "ncclAllGather");
   }
@@ -65,3 +67,5 @@ class NcclCommunicator final : public Communicator {
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::sharded
+
+#include "wavekit/core/pop_macros.hpp"

@@ -117,7 +117,6 @@ struct ShardedReduction {
     }
     require_disjoint(kReduceTensor, *index_output, x);
     require_disjoint(kReduceTensor, *index_output, y);
-    require_index_range(kReduceTensor, *index_output, offset + local.rows.RowLength());
   }
 
   AxisSet axes;
@@ -135,6 +134,7 @@ void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduc
                    const Indices& indices, const ReduceOptions& options,
                    const ReduceTuning& tuning) {
   using Partial = R::Partial;
+  const Blend blend{kReduceTensor, options};
   if (call.rows.Count() == 0) return;
   const Exchange exchange{ctx, comm, call.rows.Count() * sizeof(Message<Partial, Counts>)};
   const Reduction<S, R, Kernels> reduction{call.local, source, ctx.Device(), tuning};
@@ -143,7 +143,7 @@ void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduc
                                           call.local.rows.RowLength()};
   reduction.Run(ctx, reducer, post, scratch.At<Partial>());
   using Finisher = Finish<Partial, Last, Y, Indices>;
-  const Finisher finish{last, {options.alpha, options.beta}, y, indices};
+  const Finisher finish{last, blend, y, indices};
   exchange.GatherAndMerge(ReductionMerger<R, Counts>{reducer},
                           std::conditional_t<Counts, FinishAverage<Finisher>, Finisher>{finish},
                           call.rows.MapTo(call.values, call.indices));
@@ -156,14 +156,19 @@ void run_reduce(Context& ctx, sharded::Communicator& comm, const ReduceOptions& 
                 const Output<Y>& y, const Output<I>&... indices) {
   const TensorInfo* const index_info[] = {&indices..., nullptr};
   const ShardedReduction call{x, offset, y, index_info[0], options.axes};
+  require_reachable(ctx, kReduceTensor, x, y, indices...);
+  const auto reducer = make_reducer<Op, typename S::value_type, typename Y::stored_type>(
+      skips_nan(options), sizeof...(I) > 0);
   const auto run = [&](const auto& index_sink) {
-    reduce_across<Kernels, Op == ReduceTensorOp::AVG>(
-        ctx, comm, call, x.source,
-        make_reducer<Op, typename S::value_type, typename Y::stored_type>(skips_nan(options),
-                                                                          sizeof...(I) > 0),
-        make_last_step<Op>(kLongestAxis), y.sink, index_sink, options, tuning);
+    reduce_across<Kernels, Op == ReduceTensorOp::AVG>(ctx, comm, call, x.source, reducer,
+                                                      make_last_step<Op>(kLongestAxis), y.sink,
+                                                      index_sink, options, tuning);
   };
   if constexpr (sizeof...(I) > 0) {
+    // Bytes of 0xFF have the greatest rank, at position -1.
+    require_index_range_of_shard(
+        ctx, comm, kReduceTensor, indices..., offset + call.local.rows.RowLength(),
+        call.rows.Count() * sizeof(typename decltype(reducer)::Partial), 0xFF);
     run(as_integers(indices.sink...));
   } else {
     run(kNoIndices);
@@ -180,7 +185,9 @@ void run_reduce_by(Context& ctx, sharded::Communicator& comm, const ReduceOption
     run_reduce<ReduceTensorOp::MUL, Kernels>(ctx, comm, options, tuning, x, offset, y);
   } else {
     using Last = FinishCustom<Op, typename S::value_type>;
-    reduce_across<Kernels, false>(ctx, comm, {x, offset, y, nullptr, options.axes}, x.source,
+    const ShardedReduction call{x, offset, y, nullptr, options.axes};
+    require_reachable(ctx, kReduceTensor, x, y);
+    reduce_across<Kernels, false>(ctx, comm, call, x.source,
                                   typename Last::Reducer{op, skips_nan(options)},
                                   Last{{.op = op, .skips_nan = false, .is_empty = true}}, y.sink,
                                   kNoIndices, options, tuning);

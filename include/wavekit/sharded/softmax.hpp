@@ -61,13 +61,14 @@ void run_softmax(Context& ctx, sharded::Communicator& comm, SoftmaxKind kind, co
   require_same_shape(operation, output, input);
   const AxisSet axes = resolve_sharded_axes(operation, options.axes, input.layout.rank);
   require_disjoint_or_in_place(operation, output, input);
+  require_reachable(ctx, operation, input, output);
   const RowNumbers rows{input.layout, axes};
   if (rows.Count() == 0) return;
 
   using Real = row_engine::real_of_t<typename decltype(input.source)::value_type, element_of_t<Y>>;
   using Whole = SoftmaxOfWhole<Real>;
-  const SoftmaxForward<Real> op{
-      {}, SoftmaxOperator<Real>{options.scale}, static_cast<Real>(options.alpha), kind};
+  const auto op = make_softmax_forward<Real>(operation, kind, options);
+  const auto beta = checked_real<Real>(operation, "beta", options.beta);
   const Exchange exchange{ctx, comm, rows.Count() * sizeof(SoftmaxState<Real>),
                           rows.Count() * sizeof(typename Whole::Factors)};
   gather_statistics<Policy, static_last_length<const X>()>(
@@ -75,8 +76,7 @@ void run_softmax(Context& ctx, sharded::Communicator& comm, SoftmaxKind kind, co
       rows.AsLayout());
   const Whole whole{op, exchange.Merged<typename Whole::Factors>()};
   exchange.GatherAndMerge(whole, whole, {});
-  const row_engine::BlendingSink<decltype(output.sink), Real> sink{output.sink,
-                                                                   static_cast<Real>(options.beta)};
+  const row_engine::BlendingSink<decltype(output.sink), Real> sink{output.sink, beta};
   map_rows(ctx, whole, whole.factors, axes, input, output.layout, sink);
 }
 

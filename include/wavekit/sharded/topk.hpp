@@ -18,7 +18,6 @@ inline void check_topk(const TensorInfo& x, long_index_t offset, const TensorInf
   check_offset(kTopk, offset);
   require_same_rows(kTopk, values, x, axis);
   require_same_shape(kTopk, indices, values);
-  require_index_range(kTopk, indices, offset + length_on(x.layout, axis));
   require_disjoint_winners(kTopk, values, indices, {&x, &row_lengths});
 }
 
@@ -40,15 +39,19 @@ void select_across(Context& ctx, sharded::Communicator& comm, const Input<S>& x,
   const Axis axis = resolve_axis(kTopk, "axis", axis_option, x.layout.rank);
   const TensorInfo row_lengths = describe_row_lengths(kTopk, request.row_lengths, x, axis);
   check_topk(x, request.first_position, row_lengths, values, indices, axis);
+  require_reachable(ctx, kTopk, x, row_lengths, values, indices);
   const RowNumbers rows{x.layout, axis};
   const long_index_t k = length_on(values.layout, axis);
   const long_index_t entries = rows.Count() * k;
-  if (entries == 0) return;
-
   using Value = S::value_type;
   using Index = Indices::stored_type;
   using Lists = CandidateLists<Value, Index>;
   const std::size_t bytes = Lists::BytesFor(entries);
+  require_index_range_of_shard(ctx, comm, kTopk, indices,
+                               request.first_position + length_on(x.layout, axis), bytes,
+                               kSpoiledIndexByte);
+  if (entries == 0) return;
+
   const Exchange exchange{ctx, comm, bytes,
                           bytes * math::integer_divide_ceil(comm.Size(), kListsAtOnce)};
   const Lists own{exchange.Message<unsigned char>(), entries};

@@ -46,7 +46,7 @@ class DynamicBuffer {
     WAVEKIT_UNROLL
     for (index_t lane = 0; lane < kLanes; ++lane) {
       if (valid && Holds(i + lane, 1)) {
-        lanes[lane] = data_[i + lane];
+        lanes[lane] = detail::element_at(data_ + i + lane);
       } else if constexpr (!InvalidElementUseNumericalZeroValue) {
         lanes[lane] = invalid_value_;
       }

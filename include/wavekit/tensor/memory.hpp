@@ -35,7 +35,7 @@ class DirectMemory {
   template <int N>
   WAVEKIT_DEVICE Vector<element_type, N> Read(long_index_t address) const {
     if constexpr (N == 1) {
-      return Vector<element_type, 1>::Filled(data_[address]);
+      return Vector<element_type, 1>::Filled(element_at(data_ + address));
     } else {
       return vector_at<const Vector<element_type, N>>(data_ + address);
     }
@@ -197,12 +197,13 @@ class IndexedMemory {
     if (run != kNowhere) {
       if ((memory_.Origin() + run) % N == 0) return memory_.template Read<N>(run);
       WAVEKIT_UNROLL
-      for (int i = 0; i < N; ++i) values.Set(i, memory_.Data()[run + i]);
+      for (int i = 0; i < N; ++i) values.Set(i, element_at(memory_.Data() + run + i));
     } else if (N > 1) {
       WAVEKIT_NO_UNROLL
       for (int i = 0; i < N; ++i, order_.Advance(index)) {
         const long_index_t offset = OffsetAt(index);
-        values = Shifted(values, offset != kNowhere ? memory_.Data()[offset] : element_type{});
+        values = Shifted(values,
+                         offset != kNowhere ? element_at(memory_.Data() + offset) : element_type{});
       }
     }
     return values;

@@ -57,6 +57,41 @@ int copy_extents(const Range& from, Array<long_index_t, kMaxRank>& to) {
   return count;
 }
 
+// Kernels use an mdspan's pointer, and never its accessor.
+template <class Span, int Rank>
+void require_plain_accessor(const Span& span, const StridedLayout<Rank>& layout) {
+  using Handle = std::remove_cvref_t<decltype(span.data_handle())>;
+  using Reference = decltype(span.accessor().access(span.data_handle(), 0));
+  constexpr bool kIsPlain =
+      std::is_pointer_v<Handle> && std::is_same_v<Reference, std::remove_pointer_t<Handle>&>;
+  static_assert(kIsPlain,
+                "An mdspan's accessor must give plain references: apply any other with "
+                "transform_input or transform_output.");
+  if constexpr (kIsPlain) {
+    const Handle data = span.data_handle();
+    const auto is_in_place = [&](long_index_t offset) {
+      return &span.accessor().access(data, offset) == data + offset;
+    };
+    if (layout.ElementCount() == 0) return;
+    Array<long_index_t, Rank> last{};
+    for (int axis = 0; axis < Rank; ++axis) last[axis] = layout.lengths[axis] - 1;
+    if (!is_in_place(0) || !is_in_place(layout.CalculateOffset(last))) {
+      fail("make_tensor_view", "the mdspan's accessor moves its elements");
+    }
+  }
+}
+
+template <class Span, int Rank>
+void require_plain_mapping(const Span& span, const StridedLayout<Rank>& layout) {
+  const auto first_offset = [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
+    return span.mapping()((Axes * 0)...);
+  };
+  if (layout.ElementCount() == 0) return;
+  if (!span.mapping().is_strided() || first_offset(std::make_integer_sequence<int, Rank>{}) != 0) {
+    fail("make_tensor_view", "the mdspan's layout is not plain strides from its pointer");
+  }
+}
+
 template <auto Call>
 struct NeedsPointerAndLengths {
   static_assert(kMisused<Call>,
@@ -129,7 +164,7 @@ class TensorView {
 
 template <class T, class Desc>
   requires(Descriptor<Desc> || detail::kIsStridedLayout<Desc>)
-WAVEKIT_HOST_DEVICE auto make_tensor_view(T* data, const Desc& desc) {
+WAVEKIT_HOST_DEVICE auto make_tensor_view(T* data, Desc desc) {
   using Element = detail::view_element_t<T>;
   return TensorView<Element, Desc>{reinterpret_cast<Element*>(data), desc};
 }
@@ -194,6 +229,9 @@ auto make_tensor_view(const Span& span) {
       layout.strides[axis] = AnyInteger{span.stride(axis)};
     }
   }
+  if constexpr (requires { span.accessor(); }) detail::require_plain_accessor(span, layout);
+  if constexpr (requires { span.mapping().is_strided(); })
+    detail::require_plain_mapping(span, layout);
   return make_tensor_view(span.data_handle(), layout);
 }
 

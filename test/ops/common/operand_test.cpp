@@ -1,6 +1,9 @@
 #include "wavekit/ops/common/operand.hpp"
+#include "wavekit/ops/copy/piece_overlap.hpp"
 
 #include <gtest/gtest.h>
+#include <algorithm>
+#include <numeric>
 
 #include <cstdint>
 #include <string>
@@ -92,26 +95,6 @@ TEST(Overlap, SeesThroughPadding) {
   EXPECT_TRUE(same(padded(0, 10, 1), padded(0, 10, 1)));
   EXPECT_FALSE(same(padded(0, 10, 1), padded(0, 10, 2)));
   EXPECT_FALSE(same(padded(0, 10, 1), make_tensor_view(buffer, {5, 4}, {10, 1})));
-}
-
-TEST(Overlap, NeverClearsViewsThatShareAnElement) {
-  Random random{1};
-  int cleared = 0;
-  for (int trial = 0; trial < 5000; ++trial) {
-    std::vector<int> uses(1000);
-    const auto random_view = [&](int mark) {
-      const Extents lengths{random.Between(1, 4), random.Between(1, 3)};
-      const Extents strides{6 * random.Between(-2, 2), random.Between(-3, 3)};
-      const std::int64_t first = random.Between(490, 510);
-      for (const std::int64_t offset : offsets_of(lengths, strides)) uses[first + offset] |= mark;
-      return make_tensor_view(buffer + first, lengths, strides);
-    };
-    const auto first = random_view(1);
-    if (!disjoint(first, random_view(2))) continue;
-    ++cleared;
-    ASSERT_EQ(std::ranges::count(uses, 3), 0) << "trial " << trial;
-  }
-  EXPECT_GT(cleared, 1000);
 }
 
 TEST(Axes, AreCheckedAgainstTheRank) {
@@ -231,6 +214,77 @@ TEST(TensorView, ComesFromDescriptorsAndMdspans) {
   EXPECT_EQ(input.source.Data(), buffer + 18);
   EXPECT_EQ(input.layout.strides[0], 9);
   EXPECT_EQ(input.layout.lengths[0], 3);
+}
+
+TEST(Overlap, IsExactForPlainStrides) {
+  Random random{2};
+  int shared = 0;
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::vector<int> uses[2] = {std::vector<int>(1000), std::vector<int>(1000)};
+    const auto random_view = [&](std::vector<int>& own) {
+      const Extents lengths{random.Between(1, 3), random.Between(1, 3), random.Between(1, 3)};
+      const Extents strides{random.Between(-20, 20), random.Between(-9, 9), random.Between(-4, 4)};
+      const std::int64_t first = random.Between(495, 505);
+      for (const std::int64_t offset : offsets_of(lengths, strides)) ++own[first + offset];
+      const auto view = make_tensor_view(buffer + first, lengths, strides);
+      EXPECT_EQ(output_error(view) == "no error", std::ranges::max(own) == 1);
+      return view;
+    };
+    const auto first = random_view(uses[0]);
+    const auto second = random_view(uses[1]);
+    const bool meet = std::inner_product(uses[0].begin(), uses[0].end(), uses[1].begin(), 0) > 0;
+    ASSERT_EQ(disjoint(first, second), !meet) << trial;
+    shared += meet ? 1 : 0;
+  }
+  EXPECT_TRUE(1000 < shared && shared < 4000) << shared;
+  EXPECT_TRUE(disjoint(make_tensor_view(buffer, {2, 2}, {5, 2}),
+                       make_tensor_view(buffer + 1, {2, 2}, {5, 2})));
+}
+
+TEST(Overlap, ManyPiecesAreSortedIntoGroups) {
+  constexpr int kColumns = 300;
+  for (int shift = 0; shift < 3; ++shift) {
+    // Pairs of columns. Whichever wraps round the period of the rows may reach the first.
+    const auto pieces_with = [&](int last_width) {
+      std::vector<wk::detail::TensorInfo> pieces;
+      for (int first = 0; first < kColumns; first += 2) {
+        const int width = first + 2 < kColumns ? 2 : last_width;
+        pieces.push_back(make_input(
+            "op", "y", make_tensor_view(buffer + shift + first, {3, width}, {kColumns, 1})));
+      }
+      return pieces;
+    };
+    for (const int last_width : {2, 3}) {
+      const auto pieces = pieces_with(last_width);
+      wk::detail::PieceInfos infos;
+      infos.reserve(pieces.size());
+      for (const auto& piece : pieces) infos.push_back(&piece);
+      EXPECT_EQ(wk::detail::split_into_groups(infos).size(), kColumns / 2 - (last_width - 2U));
+      const std::string error = error_of([&] { wk::detail::require_disjoint_pieces("op", infos); });
+      EXPECT_EQ(error.starts_with("op: y may overlap y"), last_width == 3) << error;
+    }
+  }
+}
+
+// Shaped like a std::mdspan whose accessor takes every `step`-th element.
+struct SteppingSpan {
+  struct Accessor {
+    float& access(float* data, std::size_t i) const { return data[i * step]; }
+    int step;
+  };
+
+  static constexpr std::size_t rank() { return 1; }
+  static float* data_handle() { return buffer; }
+  static int extent(int /*axis*/) { return 5; }
+  static int stride(int /*axis*/) { return 1; }
+  Accessor accessor() const { return {step}; }
+  int step;
+};
+
+TEST(Operand, RefusesAnMdspanWhoseAccessorMovesItsElements) {
+  EXPECT_EQ(make_tensor_view(SteppingSpan{1}).Length(0), 5);
+  EXPECT_EQ(error_of([] { make_tensor_view(SteppingSpan{2}); }),
+            "make_tensor_view: the mdspan's accessor moves its elements");
 }
 
 }  // namespace

@@ -128,6 +128,16 @@ TEST(ReduceBackward, NormsAtZeroAndAtTheEndsOfTheRange) {
   EXPECT_EQ(gradient<NORM2>(rows, Doubles{0, 0, 0, -5e-324}, {5, 7}), (Doubles{0, 0, 0, -7}));
 }
 
+TEST(ReduceBackward, ANormThatYCannotHold) {
+  using Halves = std::vector<wk::half_t>;
+  const Gradient row{{{1, 2}}, {1}};
+  EXPECT_TRUE(
+      same_bits(gradient<NORM2>(row, Halves{50000, 50000}, Halves{1}), Halves(2, std::sqrt(0.5))));
+  for (const double x : {1.7e308, 5e-324}) {
+    EXPECT_DOUBLE_EQ(gradient<NORM2>(row, Doubles{x, x}, {1})[0], std::sqrt(0.5));
+  }
+}
+
 TEST(ReduceBackward, SmallFloats) {
   using wk::bhalf_t;
   const auto dx =

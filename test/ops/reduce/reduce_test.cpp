@@ -276,5 +276,22 @@ TEST(ReduceScratch, ResultsDoNotDependOnItOrOnLaterCalls) {
   EXPECT_TRUE(same_bits(y.Get(), first));
 }
 
+TEST(Reduce, AlphaAndBetaBringATermBackIntoRange) {
+  wk::Context ctx;
+  const auto blended = [&](const auto& reduce, const std::vector<double>& row, double prior,
+                           double alpha, double beta) {
+    const GuardedTensor<double> x{ctx, {{std::ssize(row)}}, row};
+    const GuardedTensor<double> y{ctx, {{1}}, {prior}};
+    reduce.call(ctx, {x.View(), y.View(), nullptr, {.alpha = alpha, .beta = beta}});
+    return y.Get()[0];
+  };
+  EXPECT_EQ(blended(kReduce<Op::ADD, double>, {1e308, 1e308}, 0, 0.25, 0), 5e307);
+  EXPECT_EQ(blended(kReduce<Op::ADD, double>, {0x1p1023, 0x1p1023}, 0x1p1023, 2, -3), 0x1p1023);
+  EXPECT_EQ(blended(kReduce<Op::AVG, double>, {5e-324, 0}, 0, 0x1p100, 0), 0x1p-975);
+  EXPECT_EQ(
+      blended(kReduce<Op::NORM2, double>, {0x3p1022, 0x3p1022, 0x3p1022, 0x3p1022}, 0, 0.25, 0),
+      0x3p1021);
+}
+
 }  // namespace
 }  // namespace wavekit_test

@@ -88,7 +88,7 @@ TEST(SoftmaxPlan, ColumnsOfMixedTypesFitInSharedMemory) {
   namespace detail = wk::detail;
   using Op = detail::CrossEntropy<double, detail::DirectSource<int>, detail::DirectSink<double>>;
   using Tensors = engine::Operands<double, detail::DirectSink<float>, detail::DirectSource<float>>;
-  constexpr engine::Footprint kFootprint = engine::kFootprintOf<Op, Tensors>;
+  constexpr engine::Footprint kFootprint = engine::footprint_of<Op, Tensors>();
   constexpr engine::Holding kHolding = kFootprint.HoldingOf(Regime::kColumns);
   for (std::int64_t length = 200; length < 3000; length += 7) {
     const engine::Geometry columns{.rows = 64,

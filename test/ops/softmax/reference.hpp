@@ -97,7 +97,6 @@ struct ExpectedCrossEntropy {
         const long double smoothing = trial.smoothing;
         const long double target = smoothing / classes + (i == labels[row] ? 1 - smoothing : 0);
         if (target != 0) loss.value -= target * logs[at];
-        if (smoothing != 0) loss.size += smoothing / classes * std::abs(logits[at]);
         const long double p = std::exp(logs[at]);
         gradients[at] = {trial.alpha * (p - target), std::abs(trial.alpha) * (p + target)};
       }

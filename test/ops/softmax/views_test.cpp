@@ -258,5 +258,39 @@ TEST(SoftmaxState, MergesAcrossBlocksAndClusters) {
   EXPECT_TRUE(matches(results.Get(), expected));
 }
 
+struct TimesLastIndex {
+  WAVEKIT_DEVICE void operator()(float& y, float x, const wk::MultiIndex<4>& index) const {
+    y = x * static_cast<float>(index[3] + 1);
+  }
+};
+
+// Together they make the largest arguments that a common call has.
+TEST(SoftmaxViews, EveryOperandOfAGradientMayTakeItsIndex) {
+  wk::Context ctx;
+  const Trial trial{{2, 3, 2, 5}};
+  const auto ys = random_values<float>(60, 1, 0, 1);
+  const auto dys = random_values<float>(60, 2, -1, 1);
+  const GuardedTensor<float> y{ctx, trial.At(), ys};
+  const GuardedTensor<float> dy{ctx, trial.At(), dys};
+  const GuardedTensor<float> dx{ctx, trial.At()};
+  const auto ranked = [](const auto& tensor) {
+    return wk::make_tensor_view(tensor.Data(), {2, 3, 2, 5});
+  };
+  const auto call = [&] {
+    wk::softmax_backward(ctx, wk::transform_input(ranked(y), TimesLastIndex{}),
+                         wk::transform_input(ranked(dy), TimesLastIndex{}),
+                         wk::transform_output(ranked(dx), TimesLastIndex{}));
+  };
+  call();
+  Wide inputs[] = {widen_all(ys), widen_all(dys)};
+  for (int i = 0; i < 120; ++i) inputs[i / 60][i % 60] *= i % 5 + 1;
+  std::vector<Expected> expected = expected_gradient(trial, inputs[0], inputs[1]);
+  for (int i = 0; i < 60; ++i) {
+    expected[i] = {expected[i].value * (i % 5 + 1), expected[i].size * (i % 5 + 1)};
+  }
+  EXPECT_TRUE(matches(dx.Get(), expected));
+  EXPECT_EQ(ctx.DryRun(call).launches.size(), 1U);
+}
+
 }  // namespace
 }  // namespace wavekit_test

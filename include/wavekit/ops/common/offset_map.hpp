@@ -2,6 +2,8 @@
 // device.
 #pragma once
 
+#include <cstdint>
+
 #include "wavekit/core/fast_divisor.hpp"
 #include "wavekit/ops/common/dimensions.hpp"
 
@@ -20,7 +22,9 @@ class OffsetMap {
   explicit OffsetMap(const Dimensions<K>& dimensions) {
     if (dimensions.Rank() > 0) outermost_strides_ = dimensions[0].strides;
     for (int i = dimensions.Rank() - 1; i > 0; --i) {
-      inner_[inner_rank_++] = {FastDivisor{dimensions[i].length}, dimensions[i].strides};
+      const FastDivisor length{dimensions[i].length};
+      shifts_[inner_rank_] = length.Shift();
+      inner_[inner_rank_++] = {length.Divisor(), length.Reciprocal(), dimensions[i].strides};
     }
   }
 
@@ -28,7 +32,8 @@ class OffsetMap {
     Offsets<K> offsets{};
     WAVEKIT_NO_UNROLL
     for (int i = 0; i < inner_rank_; ++i) {
-      const auto [outer, index] = inner_[i].length.DivideWithRemainder(position);
+      const FastDivisor length{inner_[i].length, inner_[i].reciprocal, shifts_[i]};
+      const auto [outer, index] = length.DivideWithRemainder(position);
       WAVEKIT_UNROLL
       for (int tensor = 0; tensor < K; ++tensor)
         offsets[tensor] += index * inner_[i].strides[tensor];
@@ -41,14 +46,17 @@ class OffsetMap {
   }
 
  private:
+  // A FastDivisor here would pad each entry, and kernels take two maps in 4 KiB of parameters.
   struct Inner {
-    FastDivisor length;
+    long_index_t length;
+    std::uint64_t reciprocal;
     Offsets<K> strides;
   };
 
   int inner_rank_ = 0;
   Offsets<K> outermost_strides_ = {};
   Array<Inner, kMaxDimensions - 1> inner_ = {};
+  Array<int, kMaxDimensions - 1> shifts_ = {};
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -10,6 +10,7 @@
 #include "wavekit/ops/common/overlap.hpp"
 #include "wavekit/ops/common/tensor_info.hpp"
 #include "wavekit/platform/host.hpp"
+#include "wavekit/runtime/context.hpp"
 #include "wavekit/tensor/plain_strides.hpp"
 #include "wavekit/tensor/sink.hpp"
 #include "wavekit/tensor/source.hpp"
@@ -26,6 +27,20 @@ template <Sink S>
 struct Output : TensorInfo {
   S sink;
 };
+
+// A kernel that touched such a tensor would end all of the process's work on the device.
+inline void require_reachable(Context& ctx, const char* operation, const TensorInfo& tensor) {
+  if (tensor.layout.ElementCount() == 0 || tensor.memory.ElementCount() == 0) return;
+  if (ctx.CanReach(tensor.address)) return;
+  fail(operation, tensor.name, " points to memory that device ", ctx.DeviceOrdinal(),
+       " can't reach: use its own, managed or pinned memory");
+}
+
+template <class... Tensors>
+  requires(sizeof...(Tensors) > 1)
+void require_reachable(Context& ctx, const char* operation, const Tensors&... tensors) {
+  (require_reachable(ctx, operation, tensors), ...);
+}
 
 template <class T>
 concept IndexElement = std::signed_integral<T> && (sizeof(T) == 4 || sizeof(T) == 8);

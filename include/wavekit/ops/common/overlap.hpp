@@ -1,9 +1,11 @@
-// Refuses outputs that may share memory. The tests are cheap, and err on the side of refusing.
+// Refuses outputs that may share memory. The tests are exact for plain strides, except that
+// they refuse a layout that is too tangled to settle quickly.
 #pragma once
 
 #include <cstdint>
 
 #include "wavekit/descriptor/lengths.hpp"
+#include "wavekit/ops/common/offset_search.hpp"
 #include "wavekit/ops/common/tensor_info.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -30,25 +32,39 @@ inline ByteRange byte_range(const TensorInfo& tensor, long_index_t period = 0) {
   return range;
 }
 
-// Slices of one buffer take turns within the stride of one of their axes.
-inline bool interleave_by_a_stride_of(const TensorInfo& a, const TensorInfo& b) {
-  for (int axis = 0; axis < a.memory.rank; ++axis) {
-    if (a.memory.lengths[axis] == 1 || a.memory.strides[axis] == 0) continue;
-    const long_index_t period = magnitude(a.memory.strides[axis]) * a.element_bytes;
-    const ByteRange first = byte_range(a, period);
-    const ByteRange second = byte_range(b, period);
-    const long_index_t gap = ((second.begin - first.begin) % period + period) % period;
-    if (first.size <= gap && gap + second.size <= period) return true;
-  }
-  return false;
-}
-
 inline bool are_disjoint(const TensorInfo& a, const TensorInfo& b) {
   if (a.memory.ElementCount() == 0 || b.memory.ElementCount() == 0) return true;
   const ByteRange first = byte_range(a);
   const ByteRange second = byte_range(b);
-  return first.begin + first.size <= second.begin || second.begin + second.size <= first.begin ||
-         interleave_by_a_stride_of(a, b) || interleave_by_a_stride_of(b, a);
+  if (first.begin + first.size <= second.begin || second.begin + second.size <= first.begin)
+    return true;
+  // For an offset in `a` less one in `b`, in bytes.
+  OffsetSearch search;
+  for (int axis = 0; axis < a.memory.rank; ++axis) {
+    if (a.memory.lengths[axis] == 1) continue;
+    search.AddTerm(a.memory.strides[axis] * a.element_bytes, 0, a.memory.lengths[axis] - 1);
+  }
+  for (int axis = 0; axis < b.memory.rank; ++axis) {
+    if (b.memory.lengths[axis] == 1) continue;
+    search.AddTerm(b.memory.strides[axis] * b.element_bytes, 1 - b.memory.lengths[axis], 0);
+  }
+  const auto distance = static_cast<long_index_t>(b.address - a.address);
+  return !search.MayReach(distance - a.element_bytes + 1, distance + b.element_bytes - 1);
+}
+
+// Two indices with one offset differ first on some axis, and by anything on the later ones.
+inline bool may_repeat_an_offset(const Layout& layout) {
+  if (strides_nest(layout.rank, layout.lengths, layout.strides)) return false;
+  for (int first = 0; first < layout.rank; ++first) {
+    if (layout.lengths[first] <= 1) continue;
+    OffsetSearch search;
+    for (int axis = first; axis < layout.rank; ++axis) {
+      const long_index_t last = layout.lengths[axis] - 1;
+      if (last > 0) search.AddTerm(layout.strides[axis], axis == first ? 1 : -last, last);
+    }
+    if (search.MayReach(0, 0)) return true;
+  }
+  return false;
 }
 
 // True if each index is the same bytes in both.
@@ -66,7 +82,7 @@ inline void require_no_self_overlap(const char* operation, const TensorInfo& out
   if (!output.maps_one_to_one) {
     fail(operation, output.name, " may overlap itself: its descriptor can repeat an element");
   }
-  if (!strides_nest(output.memory.rank, output.memory.lengths, output.memory.strides)) {
+  if (may_repeat_an_offset(output.memory)) {
     fail(operation, output.name, " may overlap itself: lengths ", shape_text(output.memory),
          ", strides ", list_text(output.memory.strides, output.memory.rank));
   }

@@ -69,10 +69,14 @@ inline void require_same_shape(const char* operation, const TensorInfo& tensor,
        " has ", shape_text(model.layout));
 }
 
-// For an output that holds positions from 0 to `length` - 1.
+// For an output of positions from 0 to `length` - 1.
+inline bool holds_positions(const TensorInfo& indices, long_index_t length) {
+  return indices.element_bytes >= 8 || length - 1 <= INT32_MAX;
+}
+
 inline void require_index_range(const char* operation, const TensorInfo& indices,
                                 long_index_t length) {
-  if (indices.element_bytes >= 8 || length - 1 <= INT32_MAX) return;
+  if (holds_positions(indices, length)) return;
   fail(operation, indices.name, " is int32_t, too narrow for positions up to ", length - 1,
        ": use int64_t");
 }

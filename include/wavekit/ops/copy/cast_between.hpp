@@ -57,6 +57,7 @@ void cast_between(Context& ctx, const char* operation, const Input<X>& x, const 
                   const Y& sink, CopyTuning tuning) {
   require_same_shape(operation, y, x);
   require_disjoint_or_in_place(operation, y, x);
+  require_reachable(ctx, operation, x, y);
   // A tile also reads its neighbours' elements, which they may be writing.
   if (are_same_elements(x, y)) tuning.tile_bytes = 0;
   copy_elements<Use>(ctx, make_map_problem({&y.layout, &x.layout}), x.source, sink, tuning);

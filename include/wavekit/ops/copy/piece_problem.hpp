@@ -1,9 +1,7 @@
 // A whole tensor and its pieces along an axis: the checks, and the form that one launch can move.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 #include "wavekit/ops/common/row_layouts.hpp"
@@ -30,21 +28,6 @@ inline Axis check_piece_shapes(const char* operation, const TensorInfo& whole,
          whole.name, " has ", whole.layout.lengths[axis.index]);
   }
   return axis;
-}
-
-// Compares only pieces whose spans meet.
-inline void require_disjoint_pieces(const char* operation, PieceInfos pieces) {
-  std::erase_if(pieces, [](const TensorInfo* piece) { return piece->layout.ElementCount() == 0; });
-  // Pieces that start together keep their order, for the message.
-  std::ranges::sort(pieces, {},
-                    [](const TensorInfo* p) { return std::pair{byte_range(*p).begin, p}; });
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const ByteRange range = byte_range(*pieces[i]);
-    for (std::size_t j = i + 1;
-         j < pieces.size() && byte_range(*pieces[j]).begin < range.begin + range.size; ++j) {
-      require_disjoint(operation, *pieces[j], *pieces[i]);
-    }
-  }
 }
 
 // The copy between one piece and its part of the whole, which is on side `whole_side`.

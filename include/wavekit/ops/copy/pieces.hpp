@@ -1,12 +1,14 @@
 // Moves a whole into its pieces, or the pieces into their whole.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
 #include "wavekit/ops/common/accumulating_sink.hpp"
 #include "wavekit/ops/copy/narrow_kernel.hpp"
 #include "wavekit/ops/copy/piece_list.hpp"
+#include "wavekit/ops/copy/piece_overlap.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -48,7 +50,8 @@ void move_pieces(Context& ctx, const Layout& whole, const PieceInfos& pieces, Ax
     const int words = kMovesAsWords<X, Y> ? kWordsIn<typename X::stored_type> : 1;
     const PieceProblem problem = make_piece_problem(whole, present, axis, words);
     if (problem.pieces.size() > 1) {
-      const std::size_t first = std::ranges::find_if(pieces, has_elements) - pieces.begin();
+      const std::size_t first =
+          std::find_if(pieces.begin(), pieces.end(), has_elements) - pieces.begin();
       launch_pieces<WholeSide>(ctx, problem, source_of(first), sink_of(first), tuning);
       return;
     }
@@ -93,6 +96,8 @@ void split_whole(Context& ctx, const PieceCall& call, const Whole& whole, Pieces
   const Axis axis = check_piece_shapes(call.operation, input, infos, call.axis);
   for (const TensorInfo* piece : infos) require_disjoint(call.operation, *piece, input);
   require_disjoint_pieces(call.operation, infos);
+  require_reachable(ctx, call.operation, input);
+  for (const TensorInfo* piece : infos) require_reachable(ctx, call.operation, *piece);
   move_pieces<kSource>(
       ctx, input.layout, infos, axis, [&](std::size_t /*i*/) { return input.source; },
       [&](std::size_t i) { return sink_for_call(list.operands[i].sink, options...); }, call.tuning);
@@ -109,6 +114,8 @@ void concat_pieces(Context& ctx, const PieceCall& call, Pieces& pieces, Whole& w
   const PieceInfos infos = list.Infos();
   const Axis axis = check_piece_shapes(call.operation, output, infos, call.axis);
   for (const TensorInfo* piece : infos) require_disjoint(call.operation, output, *piece);
+  for (const TensorInfo* piece : infos) require_reachable(ctx, call.operation, *piece);
+  require_reachable(ctx, call.operation, output);
   move_pieces<kSink>(
       ctx, output.layout, infos, axis, [&](std::size_t i) { return list.operands[i].source; },
       [&](std::size_t /*i*/) { return sink_for_call(output.sink, options...); }, call.tuning);

@@ -9,10 +9,15 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 template <class T>
 struct CrossEntropyStatistic {
-  SoftmaxState<T> softmax;
+  WAVEKIT_DEVICE SoftmaxState<T> Softmax() const { return {max, sum}; }
 
+  T max;  // this and `sum` are a SoftmaxState, whose alignment would leave padding here
+  T sum;
   T labelled_logit;
-  T mean_logit;
+  // For label smoothing: the sum of key - max, over the row's length, and how many terms it has. A
+  // plain mean of the logits would lose all of that to an offset that they share.
+  T mean_distance;
+  T count;
 };
 
 template <class T, Source Labels, Sink Losses>
@@ -38,53 +43,58 @@ struct CrossEntropy {
     return {as_label(load_one(labels, offsets[2]))};
   }
 
-  WAVEKIT_DEVICE static Statistic Empty() { return {SoftmaxState<T>::Empty(), 0, 0}; }
+  WAVEKIT_DEVICE static Statistic Empty() { return {SoftmaxState<T>::Empty().max, 0, 0, 0, 0}; }
 
   template <class X, int N>
   WAVEKIT_DEVICE void Raise(Statistic& base, Vector<X, N> logits) const {
-    base.softmax.max = Softmax().MaxKey(base.softmax.max, logits);
+    base.max = Softmax().MaxKey(base.max, logits);
   }
 
   WAVEKIT_DEVICE Statistic Term(Statistic base, Array<T, 1> logit) const {
-    const T max = base.softmax.max;
     // Adding -0 changes nothing, so the compiler leaves it out.
-    return {{max, Softmax().Weight(logit[0], max)}, -T{0}, logit[0] * reciprocal_length};
+    return {base.max, Softmax().Weight(logit[0], base.max), -T{0},
+            ieee::multiply(Softmax().Distance(logit[0], base.max), reciprocal_length), 1};
   }
 
   WAVEKIT_DEVICE void Mark(Statistic& total, T logit) const { total.labelled_logit = logit; }
 
   WAVEKIT_DEVICE void Add(Statistic& total, Statistic part) const {
-    Plus{}(total.softmax.sum, part.softmax.sum);
-    AddLogits(total, part);
+    Plus{}(total.sum, part.sum);
+    Plus{}(total.labelled_logit, part.labelled_logit);
+    Plus{}(total.mean_distance, part.mean_distance);
+    Plus{}(total.count, part.count);
   }
 
   WAVEKIT_DEVICE void Merge(Statistic& total, Statistic part) const {
-    Softmax()(total.softmax, part.softmax);
-    AddLogits(total, part);
+    const bool rises = ieee::greater(part.max, total.max);
+    const Statistic high = rises ? part : total;
+    total = Raised(rises ? total : part, high.max);
+    Add(total, high);
   }
 
   WAVEKIT_DEVICE void Report(Row row, Statistic total, const Offsets<4>& offsets) const {
-    const T max = total.softmax.max;
-    T loss = logarithm(total.softmax.sum);
-    // A part of the target that has no weight must not turn a logit of -inf into NaN.
-    if (smoothing < 1) loss += (1 - smoothing) * (max - total.labelled_logit);
-    if (smoothing > 0) loss += smoothing * (max - total.mean_logit);
+    // The target's mean Distance. A part that has no weight must not turn -inf into NaN.
+    T distance = 0;
+    if (label_weight > 0) {
+      distance = ieee::multiply(label_weight, Softmax().Distance(total.labelled_logit, total.max));
+    }
+    if (ieee::greater(smoothing, 0))
+      Plus{}(distance, ieee::multiply(smoothing, total.mean_distance));
+    T loss = ieee::subtract(logarithm(total.sum), ieee::multiply(distance, Softmax().Slope()));
     if (!IsClass(row.marked)) loss = NumericLimits<T>::QuietNaN();
     store_one(losses, offsets[3], row.marked == ignore_index ? 0 : loss);
   }
 
   WAVEKIT_DEVICE Factors Finish(Row row, Statistic total) const {
-    const T max = total.softmax.max;
-    const T normalizer = IsClass(row.marked) ? grad_scale * reciprocal(total.softmax.sum)
+    const T normalizer = IsClass(row.marked) ? ieee::multiply(grad_scale, reciprocal(total.sum))
                                              : NumericLimits<T>::QuietNaN();
-    return {max, normalizer,
-            Softmax().Weight(total.labelled_logit, max) * normalizer - scaled_label_target,
+    return {total.max, normalizer,
+            Gradient(total.labelled_logit, total.max, normalizer, scaled_label_target),
             row.marked == ignore_index ? 1U : 0U};
   }
 
   WAVEKIT_DEVICE T Map(Factors factors, Array<T, 1> logit) const {
-    const T gradient =
-        Softmax().Weight(logit[0], factors.max) * factors.normalizer - scaled_other_target;
+    const T gradient = Gradient(logit[0], factors.max, factors.normalizer, scaled_other_target);
     return factors.ignored != 0 ? 0 : gradient;
   }
 
@@ -98,21 +108,30 @@ struct CrossEntropy {
   long_index_t ignore_index;
   T reciprocal_length;
   T smoothing;
+  T label_weight;  // 1 - smoothing, rounded once
   T grad_scale;
   T scaled_label_target;
   T scaled_other_target;
 
  private:
   WAVEKIT_DEVICE static SoftmaxOperator<T> Softmax() {
-    constexpr SoftmaxOperator<T> kUnscaled{1};
+    constexpr auto kUnscaled = SoftmaxOperator<T>::WithHalvedKeys();
     return kUnscaled;
   }
 
   WAVEKIT_DEVICE bool IsClass(long_index_t label) const { return 0 <= label && label < length; }
 
-  WAVEKIT_DEVICE static void AddLogits(Statistic& total, Statistic part) {
-    Plus{}(total.labelled_logit, part.labelled_logit);
-    Plus{}(total.mean_logit, part.mean_logit);
+  WAVEKIT_DEVICE static T Gradient(T logit, T max, T normalizer, T target) {
+    return ieee::subtract(ieee::multiply(Softmax().Weight(logit, max), normalizer), target);
+  }
+
+  // The same statistic, with a maximum that is no lower.
+  WAVEKIT_DEVICE Statistic Raised(Statistic part, T max) const {
+    // The maximum of no elements is so low that the difference may overflow.
+    const T rise = part.count > 0 ? ieee::subtract(max, part.max) : 0;
+    const T share = ieee::multiply(part.count, reciprocal_length);
+    return {max, Softmax().Raised(part.Softmax(), max).sum, part.labelled_logit,
+            ieee::subtract(part.mean_distance, ieee::multiply(share, rise)), part.count};
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "wavekit/ops/common/real_option.hpp"
 #include "wavekit/ops/common/row_engine/real_operands.hpp"
 #include "wavekit/ops/common/row_engine/run.hpp"
 #include "wavekit/ops/cross_entropy/operation.hpp"
@@ -54,7 +55,7 @@ inline CrossEntropyLayouts check_cross_entropy(const TensorInfo& logits, const T
   const CrossEntropyLayouts layouts{axis, per_row_layout(labels, logits, axis),
                                     per_row_layout(loss, logits, axis)};
   const double smoothing = options.label_smoothing;
-  if (!(0 <= smoothing && smoothing <= 1)) {
+  if (!(ieee::less_equal(0.0, smoothing) && ieee::less_equal(smoothing, 1))) {
     fail(kCrossEntropy, "label_smoothing = ", smoothing, " is outside the range 0 to 1");
   }
   require_disjoint(kCrossEntropy, loss, logits);
@@ -82,10 +83,11 @@ CrossEntropy<Real, Labels, Losses> make_cross_entropy(const Labels& labels, cons
           classes,
           options.ignore_index,
           static_cast<Real>(share),
-          static_cast<Real>(smoothing),
-          static_cast<Real>(grad_scale),
-          static_cast<Real>(grad_scale * (1 - smoothing + smoothing * share)),
-          static_cast<Real>(grad_scale * smoothing * share)};
+          narrowed<Real>(smoothing),
+          narrowed<Real>(1 - smoothing),
+          checked_real<Real>(kCrossEntropy, "grad_scale", grad_scale),
+          narrowed<Real>(grad_scale * (1 - smoothing + smoothing * share)),
+          narrowed<Real>(grad_scale * smoothing * share)};
 }
 
 template <class Compiled, Source Logits, Source Labels, Sink Losses, Sink Gradients>
@@ -94,6 +96,8 @@ void run_cross_entropy(Context& ctx, const Input<Logits>& logits, const Input<La
                        const CrossEntropyOptions& options, const row_engine::Tuning& tuning) {
   const auto [axis, label_layout, loss_layout] =
       check_cross_entropy(logits, labels, loss, writes ? &dlogits : nullptr, options);
+  require_reachable(ctx, kCrossEntropy, logits, labels, loss);
+  if (writes) require_reachable(ctx, kCrossEntropy, dlogits);
   if (loss.layout.ElementCount() == 0) return;
   const RowProblem<4> problem = make_row_problem(
       {&logits.layout, &dlogits.layout, &label_layout, &loss_layout}, axis, RowOrder::kRowMajor);

@@ -8,6 +8,8 @@
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 struct MergeMetrics {
+  static constexpr bool kIsCommutative = true;
+
   WAVEKIT_DEVICE void operator()(Metrics& sum, const Metrics& other) const { sum += other; }
 };
 

@@ -24,7 +24,8 @@ struct ClassificationTerm {
     sum.samples += 1;
     sum.correct += label == best ? 1 : 0;
     sum.cross_entropy += label >= 0 && label < classes
-                             ? logit(best) - logit(label) - best_log_probabilities[at[2]]
+                             ? ieee::subtract(ieee::subtract(logit(best), logit(label)),
+                                              type_convert<double>(best_log_probabilities[at[2]]))
                              : NumericLimits<double>::QuietNaN();
   }
 

@@ -102,6 +102,7 @@ void reduce_backward_operands(Context& ctx, const ReduceBackwardOptions& options
                                compute_type_t<typename Y::value_type>,
                                compute_type_t<typename Dy::value_type>>;
   const BackwardLayouts at{x, y, dy, dx, options.axes};
+  require_reachable(ctx, kReduceBackward, x, y, dy, dx);
   if (at.x.ElementCount() == 0) return;
   const auto sink = make_accumulating_sink(dx.sink, options.accumulate);
 
@@ -114,8 +115,7 @@ void reduce_backward_operands(Context& ctx, const ReduceBackwardOptions& options
     map_gradient<1>(ctx, make_map_problem({&at.dx, &at.x, &at.dy}), Norm1Gradient<T>{}, sink,
                     x.source, dy.source);
   } else if constexpr (Op == NORM2) {
-    map_gradient<1>(ctx, make_map_problem({&at.dx, &at.x, &at.y, &at.dy}), Norm2Gradient<T>{}, sink,
-                    x.source, y.source, dy.source);
+    summarize_and_map(ctx, at, tuning, Norm2Gradient<T>{}, x.source, y.source, dy.source, sink);
   } else if constexpr (Op == MUL) {
     summarize_and_map(ctx, at, tuning, ProductGradient<T>{}, x.source, y.source, dy.source, sink);
   } else {

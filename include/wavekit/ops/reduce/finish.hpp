@@ -6,7 +6,9 @@
 
 #include "wavekit/ops/common/integers.hpp"
 #include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/ops/common/real_option.hpp"
 #include "wavekit/ops/reduce/integer_reducer.hpp"
+#include "wavekit/ops/reduce/options.hpp"
 #include "wavekit/ops/reduce/selection.hpp"
 #include "wavekit/tensor/sink.hpp"
 
@@ -37,15 +39,20 @@ WAVEKIT_DEVICE bool is_present(const IntegerView<S>& /*indices*/) {
 
 // y = alpha * result + beta * y
 struct Blend {
+  Blend(const char* operation, const ReduceOptions& options)
+      : alpha(checked_real(operation, "alpha", options.alpha)),
+        beta(checked_real(operation, "beta", options.beta)) {}
+
   constexpr bool IsPlain() const { return alpha == 1 && beta == 0; }
   constexpr bool IsWhole() const { return IsInteger(alpha) && IsInteger(beta); }
 
   static constexpr bool IsInteger(double x) {
-    return absolute(x) < 0x1p63 && static_cast<double>(static_cast<std::int64_t>(x)) == x;
+    return ieee::less(absolute(x), 0x1p63) &&
+           static_cast<double>(static_cast<std::int64_t>(x)) == x;
   }
 
-  double alpha = 1;
-  double beta = 0;
+  double alpha;
+  double beta;
 };
 
 template <class Partial, class Last, Sink Y, class Indices>
@@ -102,12 +109,9 @@ class Finish {
       if ((Plain && kIsSelected) || exact_)
         return StoreExactly(addresses[1], Conclude<Exact>(Held<Partial>::In(partial)));
     }
-    double result = Conclude<double>(Held<Partial>::In(partial));
-    if (!Plain && !plain_) {
-      result *= blend_.alpha;
-      if (blend_.beta != 0) result += blend_.beta * load_prior<double, 1>(y_, addresses[1])[0];
-    }
-    store_one(y_, addresses[1], static_cast<Rounded>(result));
+    const Value value = Held<Partial>::In(partial);
+    const double result = Plain || plain_ ? Conclude<double>(value) : Blended(addresses[1], value);
+    store_one(y_, addresses[1], type_convert<Rounded>(result));
   }
 
  private:
@@ -116,10 +120,24 @@ class Finish {
     if constexpr (kMultiplies) last(reciprocal_, 1.0);
   }
 
+  WAVEKIT_DEVICE double Blended(long_index_t address, const Value& value) const {
+    // Where doubles are involved, a term may be out of their range although the sum isn't.
+    using Wide =
+        std::conditional_t<std::is_same_v<Value, ScaledDouble> || std::is_same_v<Stored, double>,
+                           ScaledDouble, double>;
+    using Result = std::conditional_t<std::is_same_v<Value, ScaledDouble>, ScaledDouble, double>;
+    Wide sum = ieee::multiply<Wide>(blend_.alpha, Conclude<Result>(value));
+    if (blend_.beta != 0) {
+      sum =
+          ieee::add(sum, ieee::multiply<Wide>(blend_.beta, load_prior<double, 1>(y_, address)[0]));
+    }
+    return static_cast<double>(sum);
+  }
+
   template <class Result>
   WAVEKIT_DEVICE Result Conclude(const Value& value) const {
     if constexpr (kMultiplies) {
-      return value * reciprocal_;
+      return ieee::multiply(value, reciprocal_);
     } else if constexpr (std::is_same_v<Value, LongSum>) {
       return value.template DividedBy<Result>(last_.Divisor());
     } else {

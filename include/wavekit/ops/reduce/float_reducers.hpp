@@ -18,8 +18,9 @@ template <class Prepare, class T>
 WAVEKIT_DEVICE bool is_in_range(T sum, T largest) {
   // Squares that underflow are far below the last place of a sum as large as this.
   constexpr T kLeastSquare = NumericLimits<T>::Min() / NumericLimits<T>::Epsilon();
-  return sum <= largest &&
-         sum >= (std::is_same_v<Prepare, unary::UnarySquare> ? kLeastSquare : -largest);
+  return ieee::less_equal(sum, largest) &&
+         ieee::less_equal(std::is_same_v<Prepare, unary::UnarySquare> ? kLeastSquare : -largest,
+                          sum);
 }
 
 template <class T, int N>
@@ -41,7 +42,7 @@ struct FloatSum : Accumulator<double, reduce::Add> {
   WAVEKIT_DEVICE void Fold(double& state, Vector<float, N> values, int /*offset*/) const {
     const auto sum = reduce_vector<float, Prepare, reduce::Add>(values);
     if (is_in_range<Prepare>(sum, NumericLimits<float>::Max())) {
-      reduce::Add{}(state, sum);
+      reduce::Add{}(state, ieee::to_double(sum));
     } else if (!is_zero(values)) {
       if (skips_nan) values = replace_nans(values, 0.0F);
       WAVEKIT_UNROLL
@@ -80,9 +81,12 @@ struct DoubleSum {
     const auto term = reduce_vector<double, Prepare, reduce::Add>(values);
     // A thread has fewer than 2^31 terms, so their sum can't overflow.
     if (is_in_range<Prepare>(term, 0x1p990)) {
-      const double sum = state.sum + term;
-      const double taken = sum - state.sum;
-      state.error += (state.sum - (sum - taken)) + (term - taken);
+      using ieee::add;
+      using ieee::subtract;
+      const double sum = add(state.sum, term);
+      const double taken = subtract(sum, state.sum);
+      const double lost = add(subtract(state.sum, subtract(sum, taken)), subtract(term, taken));
+      state.error = add(state.error, lost);
       state.sum = sum;
     } else if (!is_zero(values)) {
       if (skips_nan) values = replace_nans(values, 0.0);
@@ -92,8 +96,8 @@ struct DoubleSum {
   }
 
   WAVEKIT_DEVICE Partial Close(const State& state, long_index_t /*first*/, int /*spacing*/) const {
-    Partial partial = state.sum + state.error;
-    if (state.rescued.Significand() != 0) (*this)(partial, state.rescued);
+    Partial partial = ieee::add(state.sum, state.error);
+    if (!ieee::equal(state.rescued.Significand(), 0)) (*this)(partial, state.rescued);
     return partial;
   }
 
@@ -131,7 +135,7 @@ struct FloatProduct : Accumulator<ScaledDouble, reduce::Mul> {
         double product = state.Significand();
         WAVEKIT_UNROLL
         for (int i = first; i < math::min(first + kFactors, N); ++i) {
-          reduce::Mul{}(product, values[i]);
+          reduce::Mul{}(product, ieee::to_double(values[i]));
         }
         state = {product, state.Exponent()};
       }

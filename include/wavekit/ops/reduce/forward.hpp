@@ -51,10 +51,11 @@ void run_reduction(Context& ctx, const ReduceProblem& problem, const S& source, 
                    const Last& last, const Y& y, const Indices& indices,
                    const ReduceOptions& options, const ReduceTuning& tuning) {
   using Partial = R::Partial;
+  const Blend blend{kReduceTensor, options};
   if (problem.rows.RowCount() == 0) return;
   const Reduction<S, R, Kernels> reduction{problem, source, ctx.Device(), tuning};
   const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
-  const Finish<Partial, Last, Y, Indices> finish{last, {options.alpha, options.beta}, y, indices};
+  const Finish<Partial, Last, Y, Indices> finish{last, blend, y, indices};
   reduction.Run(ctx, reducer, finish, scratch.At<Partial>());
 }
 
@@ -71,6 +72,7 @@ void reduce_operands(Context& ctx, const ReduceOptions& options, const ReduceTun
                 "reduce_tensor takes floating-point or integer elements.");
   const TensorInfo* const index_info[] = {&indices..., nullptr};
   const ReduceProblem problem = check_reduction(x, y, index_info[0], options.axes);
+  require_reachable(ctx, kReduceTensor, x, y, indices...);
   const auto run = [&](const auto& index_sink) {
     run_reduction<Kernels>(ctx, problem, x.source,
                            make_reducer<Op, typename S::value_type, typename Y::stored_type>(
@@ -94,7 +96,9 @@ void reduce_operands_by(Context& ctx, const ReduceOptions& options, const Reduce
   } else if constexpr (std::is_same_v<Op, reduce::Mul>) {
     reduce_operands<ReduceTensorOp::MUL, Kernels>(ctx, options, tuning, x, y);
   } else {
-    run_reduction<Kernels>(ctx, check_reduction(x, y, nullptr, options.axes), x.source,
+    const ReduceProblem problem = check_reduction(x, y, nullptr, options.axes);
+    require_reachable(ctx, kReduceTensor, x, y);
+    run_reduction<Kernels>(ctx, problem, x.source,
                            CustomReducer<Op, typename S::value_type>{op, skips_nan(options),
                                                                      x.layout.ElementCount() == 0},
                            unary::PassThrough{}, y.sink, kNoIndices, options, tuning);

@@ -12,28 +12,55 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 template <class T>
 WAVEKIT_DEVICE T sign_of(T x) {
-  return x > 0 ? T{1} : x < 0 ? T{-1} : T{0};
+  return ieee::greater(x, 0) ? T{1} : ieee::less(x, 0) ? T{-1} : T{0};
 }
 
 template <class T>
 struct SumGradient {
-  WAVEKIT_DEVICE T operator()(T dy) const { return dy * scale; }
+  WAVEKIT_DEVICE T operator()(T dy) const { return ieee::multiply(dy, scale); }
 
   T scale;
 };
 
 template <class T>
 struct Norm1Gradient {
-  WAVEKIT_DEVICE T operator()(T x, T dy) const { return sign_of(x) * dy; }
+  WAVEKIT_DEVICE T operator()(T x, T dy) const { return ieee::multiply(sign_of(x), dy); }
 };
+
+// The others are each a Reducer too. Summarize() turns its result into what the elements need.
 
 template <class T>
-struct Norm2Gradient {
-  // x / y is at most 1, whereas dy / y might overflow.
-  WAVEKIT_DEVICE T operator()(T x, T y, T dy) const { return (y == 0 ? 0 : x / y) * dy; }
-};
+using SumOfSquares = std::conditional_t<std::is_same_v<T, float>, FloatSum<unary::UnarySquare>,
+                                        DoubleSum<unary::UnarySquare>>;
 
-// The other two are each a Reducer too. Summarize() turns its result into what the elements need.
+// Finds the norm again, since y may have been rounded, or have overflowed or underflowed.
+template <class T>
+struct Norm2Gradient : SumOfSquares<T> {
+  // x / norm is `x * power * inverse`, in which no step leaves the range of T.
+  struct alignas(16) Summary {
+    T power;  // of two
+    T inverse;
+    T dy;
+    T filler;  // padding would be read with the rest, but never written
+  };
+
+  // y only says whether the forward call passed over NaNs.
+  Norm2Gradient() : SumOfSquares<T>{} { this->skips_nan = true; }
+
+  WAVEKIT_DEVICE Summary Summarize(const SumOfSquares<T>::Partial& squares, T y, T dy) const {
+    const ScaledDouble norm = square_root(ScaledDouble{squares});
+    constexpr int kLimit = FormatOf<T>::kBias - 1;
+    const ScaledDouble power{1, math::clamp(-norm.Exponent(), -kLimit, kLimit)};
+    const T inverse = type_convert<T>(ScaledDouble{1} / (norm * power));
+    return {type_convert<T>(power), is_nan(y) ? y : norm == 0 ? T{0} : inverse, dy, 0};
+  }
+
+  WAVEKIT_DEVICE T operator()(T x, Summary row) const {
+    return ieee::multiply(ieee::multiply(ieee::multiply(x, row.power), row.inverse), row.dy);
+  }
+
+  using SumOfSquares<T>::operator();
+};
 
 // Finds the extreme again and counts its ties, since y may have been rounded to a narrower type.
 template <class T>
@@ -63,7 +90,7 @@ struct ExtremeGradient {
     const T key = extreme_within<Extreme::kMax, NanRule::kNumberWins>(keys);
     int ties = 0;
     WAVEKIT_UNROLL
-    for (int i = 0; i < N; ++i) ties += keys[i] == key ? 1 : 0;
+    for (int i = 0; i < N; ++i) ties += ieee::equal(keys[i], key) ? 1 : 0;
     (*this)(state, {ties, key});
   }
 
@@ -72,7 +99,7 @@ struct ExtremeGradient {
   }
 
   WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
-    if (other.key == partial.key) reduce::Add{}(partial.ties, other.ties);
+    if (ieee::equal(other.key, partial.key)) reduce::Add{}(partial.ties, other.ties);
     bool changed = false;
     reduce::Max{}(partial.key, other.key, changed);
     if (changed) partial.ties = other.ties;
@@ -80,13 +107,14 @@ struct ExtremeGradient {
 
   // As in PyTorch, a NaN result gives its whole row NaN.
   WAVEKIT_DEVICE Summary Summarize(const Partial& partial, T y, T dy) const {
-    const T share = dy / static_cast<T>(math::max(partial.ties, 1));
+    const T share = ieee::divide(dy, static_cast<T>(math::max(partial.ties, 1)));
     return {partial.key, is_nan(y) ? y : share};
   }
 
   WAVEKIT_DEVICE T operator()(T x, Summary row) const {
-    const bool ties = make_keys(Vector<T, 1>{x})[0] == row.key;
-    return (ties ? (make_keys.TakesMagnitude() ? sign_of(x) : T{1}) : T{0}) * row.share;
+    const bool ties = ieee::equal(make_keys(Vector<T, 1>{x})[0], row.key);
+    return ieee::multiply(ties ? (make_keys.TakesMagnitude() ? sign_of(x) : T{1}) : T{0},
+                          row.share);
   }
 
   KeyMaker<T> make_keys;
@@ -122,8 +150,8 @@ struct ProductGradient {
     int zeros = 0;
     WAVEKIT_UNROLL
     for (int i = 0; i < N; ++i) {
-      zeros += values[i] == 0 ? 1 : 0;
-      values.Set(i, values[i] == 0 ? Neutral() : values[i]);
+      zeros += ieee::equal(values[i], 0) ? 1 : 0;
+      values.Set(i, ieee::equal(values[i], 0) ? Neutral() : values[i]);
     }
     state.zeros += zeros;
     FloatProduct<T>{}.Fold(state.product, values, offset);
@@ -140,7 +168,7 @@ struct ProductGradient {
 
   WAVEKIT_DEVICE Summary Summarize(const Partial& partial, T /*y*/, T dy) const {
     constexpr int kBeyondAnyRange = kIsFloat ? 512 : 4096;
-    const ScaledDouble scaled = partial.product * ScaledDouble{dy};
+    const ScaledDouble scaled = partial.product * ScaledDouble{type_convert<double>(dy)};
     const auto zeros = static_cast<int>(math::min(partial.zeros, 2));
     const long_index_t exponent =
         math::min(math::max(scaled.Exponent(), -kBeyondAnyRange), kBeyondAnyRange);
@@ -149,11 +177,12 @@ struct ProductGradient {
   }
 
   WAVEKIT_DEVICE T operator()(T x, Summary row) const {
-    const double divisor = x == 0 ? 1 : x;
-    const bool others_have_zero = row.zeros > (x == 0 ? 1 : 0);
-    const double significand = others_have_zero ? row.significand * 0 : row.significand;
+    const double divisor = ieee::equal(x, 0) ? 1 : type_convert<double>(x);
+    const bool others_have_zero = row.zeros > (ieee::equal(x, 0) ? 1 : 0);
+    const double significand =
+        others_have_zero ? ieee::multiply(row.significand, 0) : row.significand;
     if constexpr (kIsFloat) {
-      return static_cast<T>(significand / divisor);
+      return ieee::to_float(ieee::divide(significand, divisor));
     } else {
       return static_cast<T>(ScaledDouble{significand, row.exponent} / ScaledDouble{divisor});
     }

@@ -59,7 +59,7 @@ class LongSum {
       return static_cast<Result>(negative ? 0 - low : low);
     } else {
       const double sum = static_cast<double>(high) * 0x1p64 + static_cast<double>(low);
-      return (negative ? -sum : sum) / static_cast<double>(divisor);
+      return ieee::divide(negative ? -sum : sum, static_cast<double>(divisor));
     }
   }
 

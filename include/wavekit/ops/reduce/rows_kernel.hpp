@@ -36,7 +36,8 @@ struct ReduceRowsKernel {
       FoldSegment(state, address, length, offset, lane);
     }
 
-    Partial partial = lanes_reduce(reducer.Close(state, cursor.First(), 1), reducer, lanes);
+    Partial partial = lanes_reduce(reducer.Close(state, cursor.First(), 1), Commutative{reducer},
+                                   math::min(lanes, kWaveSize));
     if (lanes > kWaveSize) {
       const int waves = lanes / kWaveSize;
       partial = shared_reduce(partial, reducer, get_lane_id() == 0 ? lane / kWaveSize : waves,

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "wavekit/numeric/ordered_key.hpp"
 #include "wavekit/ops/reduce/keys.hpp"
 #include "wavekit/ops/reduce/reducer.hpp"
 
@@ -16,7 +17,7 @@ struct alignas(sizeof(T) < 8 ? 16 : 8) Selected {
   using Rank = unsigned_of_size_t<math::max(sizeof(T), 4U)>;
 
   WAVEKIT_DEVICE T Value() const {
-    return bit_cast<T>(static_cast<unsigned_of_size_t<sizeof(T)>>(bits));
+    return bit_cast<Vector<T, 1>>(static_cast<unsigned_of_size_t<sizeof(T)>>(bits))[0];
   }
 
   long_index_t position;
@@ -76,10 +77,10 @@ class Selection {
     bool changed = false;
     if constexpr (FloatingElement<T> && N == 1) {
       // Without a branch. The first NaN wins and stays, unless NaNs are skipped.
-      changed = !(key <= state.key) && !is_nan(skips_nan_ ? key : state.key);
+      changed = !ieee::less_equal(key, state.key) && !is_nan(skips_nan_ ? key : state.key);
     } else {
       if constexpr (FloatingElement<T>) {
-        if (!(key > NumericLimits<Key>::NegativeInfinity())) [[unlikely]] {
+        if (!ieee::greater(key, NumericLimits<Key>::NegativeInfinity())) [[unlikely]] {
           if (skips_nan_) key = extreme_within<Extreme::kMax, NanRule::kNumberWins>(keys);
           if (skips_nan_ ? !is_nan(key) && state.offset == kNothing
                          : is_nan(key) && !is_nan(state.key)) {
@@ -96,14 +97,14 @@ class Selection {
   WAVEKIT_DEVICE Partial Close(const State<N>& state, long_index_t first, int spacing) const {
     if constexpr (N > 1 && sizeof(T) > 1) {
       // Only zeros and NaNs tie without having the same bits.
-      const bool is_plain = !FloatingElement<T> || absolute(state.key) > 0;
+      const bool is_plain = !KeyOrder<Key>::KeyLosesBitsOf(state.key);
       if (!gives_position_ && state.offset != kNothing && is_plain) {
         const T value = make_keys_.ResultOf(type_convert<T>(state.key));
         return {first + state.offset, RankOf(state.key), BitsOf(value)};
       }
     }
     const auto keys = type_convert<Key>(make_keys_(state.values));
-    int element = FindFirst<N>([&](int i) { return keys[i] == state.key; });
+    int element = FindFirst<N>([&](int i) { return ieee::equal(keys[i], state.key); });
     if (is_nan(state.key)) [[unlikely]] {
       element = FindFirst<N>([&](int i) { return is_nan(keys[i]); });
     }

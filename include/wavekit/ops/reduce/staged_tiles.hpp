@@ -16,7 +16,8 @@ struct StagedTile {
 // The element at a shared address within a tile.
 template <class Input, Source S>
 WAVEKIT_DEVICE Input read_tile(const S& source, int place) {
-  const auto staged = Vector<staging_t<S>, 1>::Filled(platform::shared_at<staging_t<S>>(place));
+  const auto staged =
+      Vector<staging_t<S>, 1>::Filled(element_at(&platform::shared_at<staging_t<S>>(place)));
   return type_convert<Input>(decode_staged(source, staged)[0]);
 }
 

@@ -2,6 +2,7 @@
 // dy.
 #pragma once
 
+#include "wavekit/numeric/wide_factor.hpp"
 #include "wavekit/ops/softmax/forward.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -19,7 +20,7 @@ struct SoftmaxBackward : row_engine::PlainRows {
   WAVEKIT_DEVICE void Raise(T& /*base*/, Vector<X, N> /*ys*/) const {}
 
   WAVEKIT_DEVICE T Term(T /*base*/, Array<T, 2> inputs) const {
-    return (kind == SoftmaxKind::kLog ? 1 : inputs[0]) * inputs[1];
+    return ieee::multiply(kind == SoftmaxKind::kLog ? T{1} : inputs[0], inputs[1]);
   }
 
   WAVEKIT_DEVICE void Add(T& total, T part) const { Plus{}(total, part); }
@@ -30,12 +31,13 @@ struct SoftmaxBackward : row_engine::PlainRows {
     const T y = inputs[0];
     const T dy = inputs[1];
     if (kind == SoftmaxKind::kLog) {
-      return scale * (dy - exponential(y * static_cast<T>(kExponentUnit<T>)) * total);
+      const T probability = exponential(ieee::multiply(y, static_cast<T>(kExponentUnit<T>)));
+      return scale.Times(ieee::subtract(dy, ieee::multiply(probability, total)));
     }
-    return scale * (y * (dy - total));
+    return scale.Times(ieee::multiply(y, ieee::subtract(dy, total)));
   }
 
-  T scale;
+  WideFactor<T> scale;
   SoftmaxKind kind;
 };
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "wavekit/collective/softmax.hpp"
+#include "wavekit/ops/common/real_option.hpp"
 #include "wavekit/ops/common/row_engine/operation.hpp"
+#include "wavekit/ops/softmax/options.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -35,20 +37,32 @@ struct SoftmaxForward : row_engine::PlainRows {
   WAVEKIT_DEVICE void Merge(Statistic& total, Statistic part) const { softmax(total, part); }
 
   WAVEKIT_DEVICE Factors Finish(Row /*row*/, Statistic total) const {
-    if (kind == SoftmaxKind::kLog) return {total.max, alpha, -alpha * logarithm(total.sum)};
-    return {total.max, alpha * reciprocal(total.sum), 0};
+    if (kind == SoftmaxKind::kLog)
+      return {total.max, alpha, ieee::multiply(alpha, -logarithm(total.sum))};
+    return {total.max, ieee::multiply(alpha, reciprocal(total.sum)), 0};
   }
 
   // The two kinds differ by one conditional instruction.
   WAVEKIT_DEVICE T Map(Factors factors, Array<T, 1> x) const {
     const bool log = kind == SoftmaxKind::kLog;
-    const T exponent = (softmax.Key(x[0]) - factors.max) * (log ? softmax.Slope() : softmax.Rate());
-    return (log ? exponent : exponential(exponent)) * factors.factor + factors.term;
+    const T exponent =
+        ieee::multiply(softmax.Distance(x[0], factors.max), log ? softmax.Slope() : softmax.Rate());
+    return ieee::add(ieee::multiply(log ? exponent : exponential(exponent), factors.factor),
+                     factors.term);
   }
 
   SoftmaxOperator<T> softmax;
   T alpha;
   SoftmaxKind kind;
 };
+
+template <class T>
+SoftmaxForward<T> make_softmax_forward(const char* operation, SoftmaxKind kind,
+                                       const SoftmaxOptions& options) {
+  return {{},
+          SoftmaxOperator<T>{checked_real(operation, "scale", options.scale)},
+          checked_real<T>(operation, "alpha", options.alpha),
+          kind};
+}
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

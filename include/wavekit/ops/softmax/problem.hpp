@@ -16,10 +16,12 @@ void run_softmax_operation(Context& ctx, const char* operation, const Op& op, co
   (require_same_shape(operation, output, inputs), ...);
   const AxisSet row_axes = resolve_axes(operation, axes, output.layout.rank);
   (require_disjoint_or_in_place(operation, output, inputs), ...);
-  if (output.layout.ElementCount() == 0) return;
+  require_reachable(ctx, operation, inputs..., output);
   using Real = Op::Real;
+  const auto real_beta = checked_real<Real>(operation, "beta", beta);
+  if (output.layout.ElementCount() == 0) return;
   const row_engine::Operands<Real, Out, Ins...> tensors{Tuple<Ins...>{inputs.source...},
-                                                        {output.sink, static_cast<Real>(beta)}};
+                                                        {output.sink, real_beta}};
   row_engine::run<Compiled>(
       ctx, op, tensors,
       make_row_problem({&inputs.layout..., &output.layout}, row_axes, RowOrder::kAny), tuning);
@@ -33,8 +35,7 @@ void softmax_forward(Context& ctx, SoftmaxKind kind, const X& x, Y& y,
   const auto input = make_real_input(operation, "x", x);
   const auto output = make_real_output(operation, "y", y);
   using Real = row_engine::real_of_t<typename decltype(input.source)::value_type, element_of_t<Y>>;
-  const SoftmaxForward<Real> op{
-      {}, SoftmaxOperator<Real>{options.scale}, static_cast<Real>(options.alpha), kind};
+  const auto op = make_softmax_forward<Real>(operation, kind, options);
   run_softmax_operation<row_engine::Kernels<Policy, static_last_length<const X>()>>(
       ctx, operation, op, options.axes, options.beta, tuning, output, input);
 }
@@ -50,7 +51,8 @@ void softmax_gradient(Context& ctx, SoftmaxKind kind, const Y& y, const Dy& dy, 
   using Real =
       row_engine::real_of_t<typename decltype(results.source)::value_type,
                             typename decltype(gradients.source)::value_type, element_of_t<Dx>>;
-  const SoftmaxBackward<Real> op{{}, static_cast<Real>(options.scale), kind};
+  const SoftmaxBackward<Real> op{
+      {}, WideFactor<Real>{checked_real(operation, "scale", options.scale)}, kind};
   run_softmax_operation<row_engine::Kernels<Policy, static_last_length<const Y>()>>(
       ctx, operation, op, options.axes, options.accumulate ? 1 : 0, tuning, output, results,
       gradients);

@@ -10,9 +10,10 @@
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 // `x` is dx itself for a plain top-k, whose gradient doesn't read the input.
-inline TopkProblem make_topk_gradient_problem(const char* operation, const TensorInfo& x,
-                                              const TensorInfo& dvalues, const TensorInfo& indices,
-                                              const TensorInfo& dx, long_index_t axis_option,
+inline TopkProblem make_topk_gradient_problem(Context& ctx, const char* operation,
+                                              const TensorInfo& x, const TensorInfo& dvalues,
+                                              const TensorInfo& indices, const TensorInfo& dx,
+                                              long_index_t axis_option,
                                               const std::int32_t* row_lengths) {
   const Axis axis = resolve_axis(operation, "axis", axis_option, dx.layout.rank);
   const TensorInfo lengths = describe_row_lengths(operation, row_lengths, dx, axis);
@@ -20,20 +21,38 @@ inline TopkProblem make_topk_gradient_problem(const char* operation, const Tenso
   for (const TensorInfo* input : {&x, &lengths, &dvalues, &indices}) {
     if (input != &dx) require_disjoint(operation, dx, *input);
   }
+  require_reachable(ctx, operation, x, lengths, dvalues, indices, dx);
   return problem;
 }
 
+// Borrows the scratch memory of a gradient, and finds its repeated indices.
 template <class DValues, class Indices, class Dx>
-auto make_topk_gradients(const TopkProblem& problem, const DValues& dvalues, const Indices& indices,
-                         const Dx& dx, bool accumulate, const Scratch& scratch) {
-  return TopkGradients<DValues, Indices, AccumulatingSink<Dx>>{
-      dvalues,
-      indices,
-      make_accumulating_sink(dx, accumulate),
-      scratch.At<Vector<typename Dx::stored_type, 1>>(),
-      problem.SelectedSteps(),
-      problem.Starts<3>(TopkProblem::kValues)};
-}
+struct TopkGradientCall {
+  TopkGradientCall(Context& ctx, const TopkProblem& problem, const DValues& dvalues,
+                   const Indices& indices, const Dx& dx, bool accumulate, bool stages)
+      : repeats_at(stages ? aligned_for_scratch(problem.rows.RowCount() * problem.k *
+                                                sizeof(typename Dx::stored_type))
+                          : 0),
+        scratch(ctx.BorrowScratch(repeats_at + RepeatFinder::ScratchBytes(problem.rows.RowCount(),
+                                                                          problem.rows.RowLength(),
+                                                                          problem.k))),
+        gradients{dvalues,
+                  indices,
+                  make_accumulating_sink(dx, accumulate),
+                  scratch.At<Vector<typename Dx::stored_type, 1>>(),
+                  problem.SelectedSteps(),
+                  problem.Starts<3>(TopkProblem::kValues),
+                  {scratch.At<unsigned>(repeats_at),
+                   RepeatFinder::WordsPerRow(problem.rows.RowLength(), problem.k),
+                   FastDivisor{math::max(problem.k, 1)}, problem.rows.RowCount() * problem.k,
+                   problem.rows.RowLength()}} {
+    gradients.repeats.Run(ctx, gradients);
+  }
+
+  std::size_t repeats_at;
+  Scratch scratch;
+  TopkGradients<DValues, Indices, AccumulatingSink<Dx>> gradients;
+};
 
 template <class T>
 struct Zeros {
@@ -51,15 +70,14 @@ void run_topk_backward(Context& ctx, const TopkProblem& problem, const DValues& 
   // Adding zero changes nothing, unless a transform then runs on the sum.
   const bool fills = !accumulate || Dx::kIsTransformed;
   const bool stages = accumulate && fills;
-  const Scratch scratch = ctx.BorrowScratch(stages ? count * sizeof(typename Dx::stored_type) : 0);
-  const auto gradients =
-      make_topk_gradients(problem, dvalues, indices, dx.sink, accumulate, scratch);
+  const TopkGradientCall call{ctx, problem, dvalues, indices, dx.sink, accumulate, stages};
+  const auto& gradients = call.gradients;
   const auto scatter = [&](ScatterPhase phase) {
     if (count == 0) return;
     constexpr int kThreads = ScatterGradientKernel::kMaxThreads;
-    launch_blocks(
-        ctx, ScatterGradientKernel{phase, FastDivisor{problem.k}, count, problem.rows.RowLength()},
-        {.grid = math::integer_divide_ceil(count, kThreads), .block = kThreads}, gradients);
+    launch_blocks(ctx, ScatterGradientKernel{phase},
+                  {.grid = math::integer_divide_ceil(count, kThreads), .block = kThreads},
+                  gradients);
   };
   if (stages) scatter(ScatterPhase::kStage);
   if (fills) {
@@ -73,15 +91,16 @@ template <class Rows, Source DValues, class Indices, Sink Dx>
 void run_softmax_topk_backward(Context& ctx, const TopkProblem& problem, const Rows& rows,
                                const DValues& dvalues, const Indices& indices, const Dx& dx,
                                double scale, bool accumulate) {
-  const Scratch scratch = ctx.BorrowScratch(rows.count * rows.k * sizeof(typename Dx::stored_type));
+  using Kernel = SoftmaxTopkGradientKernel<typename Rows::Value>;
+  const TopkGradientCall call{ctx, problem, dvalues, indices, dx, accumulate, true};
   const int lanes = static_cast<int>(
       math::next_power_of_two(math::min(math::integer_divide_ceil(rows.length, 8), kMaxBlockSize)));
   const int threads = lanes <= ctx.Device().wave_size ? 256 : lanes;
-  launch_blocks(ctx, SoftmaxTopkGradientKernel{lanes, scale},
+  launch_blocks(ctx, Kernel{lanes, WideFactor<typename Rows::Value>{scale}},
                 {.grid = math::integer_divide_ceil(rows.count, threads / lanes),
                  .block = threads,
-                 .shared_bytes = SoftmaxTopkGradientKernel::kSharedBytes},
-                rows, make_topk_gradients(problem, dvalues, indices, dx, accumulate, scratch));
+                 .shared_bytes = Kernel::kSharedBytes},
+                rows, call.gradients);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

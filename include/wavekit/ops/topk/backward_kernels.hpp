@@ -1,9 +1,13 @@
 // Gradients through a top-k: each winner's goes back to the place that it came from.
 #pragma once
 
+#include <type_traits>
+
 #include "wavekit/collective/reduce.hpp"
 #include "wavekit/core/fast_divisor.hpp"
+#include "wavekit/numeric/wide_factor.hpp"
 #include "wavekit/ops/common/integers.hpp"
+#include "wavekit/ops/topk/repeats.hpp"
 #include "wavekit/ops/topk/rows.hpp"
 #include "wavekit/tensor/sink.hpp"
 
@@ -28,6 +32,20 @@ struct TopkGradients {
     return start[kDx] + position * steps[kDx];
   }
 
+  // Calls `visit` with each later slot that has the same position. It does nothing, and returns
+  // false, if an earlier slot has it too: that one speaks for them all.
+  template <class Visit>
+  WAVEKIT_DEVICE bool ForEachRepeat(long_index_t row, const Offsets<3>& start, long_index_t slot,
+                                    long_index_t position, const Visit& visit) const {
+    if (!repeats.MayRepeat(row)) return true;
+    for (long_index_t other = 0; other < repeats.k.Divisor(); ++other) {
+      if (other == slot || Position(start, other, repeats.length) != position) continue;
+      if (other < slot) return false;
+      visit(other);
+    }
+    return true;
+  }
+
   DValues dvalues;
   Indices indices;
   Dx dx;
@@ -35,6 +53,7 @@ struct TopkGradients {
   Vector<typename Dx::stored_type, 1>* staged;
   Offsets<3> steps;
   OffsetMap<3> starts;
+  RepeatFinder repeats;
 };
 
 // Results go straight to dx, or by way of `staged` in two launches.
@@ -48,17 +67,22 @@ struct ScatterGradientKernel {
   WAVEKIT_DEVICE void operator()(long_index_t first_block, const Gradients& gradients) const {
     const long_index_t id =
         (first_block + get_block_1d_id()) * kMaxThreads + get_thread_local_1d_id();
-    if (id >= count) return;
-    const auto [row, slot] = k.DivideWithRemainder(id);
+    const RepeatFinder& slots = gradients.repeats;
+    if (id >= slots.count) return;
+    const auto [row, slot] = slots.k.DivideWithRemainder(id);
     const Offsets<3> start = gradients.starts(row);
-    const long_index_t position = gradients.Position(start, slot, length);
+    const long_index_t position = gradients.Position(start, slot, slots.length);
     if (position < 0) return;
+    const auto incoming = gradients.Incoming(start, slot);
+    using Sum = compute_type_t<std::remove_const_t<decltype(incoming)>>;
+    Vector<Sum, 1> sum{type_convert<Sum>(incoming)};
+    const auto add = [&](long_index_t repeat) {
+      sum += Vector<Sum, 1>{type_convert<Sum>(gradients.Incoming(start, repeat))};
+    };
+    if (!gradients.ForEachRepeat(row, start, slot, position, add)) return;
     const long_index_t address = gradients.Address(start, position);
-    using Incoming = Vector<decltype(gradients.Incoming(start, slot)), 1>;
     const auto result =
-        phase == ScatterPhase::kUnstage
-            ? gradients.staged[id]
-            : gradients.dx.Encode(Incoming{gradients.Incoming(start, slot)}, address);
+        phase == ScatterPhase::kUnstage ? gradients.staged[id] : gradients.dx.Encode(sum, address);
     if (phase == ScatterPhase::kStage) {
       gradients.staged[id] = result;
     } else {
@@ -67,19 +91,16 @@ struct ScatterGradientKernel {
   }
 
   ScatterPhase phase;
-  FastDivisor k;
-  long_index_t count;
-  long_index_t length;
 };
 
 // `lanes` threads for each row: a power of two within a wave, or the whole block.
+template <class Real>
 struct SoftmaxTopkGradientKernel {
   static constexpr int kSharedBytes = sizeof(BlockScratch<SoftmaxState<double>>);
 
   template <class Rows, class Gradients>
   WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows,
                                  const Gradients& gradients) const {
-    using Real = Rows::Value;
     const auto& scoring = rows.scoring;
     const int lane = get_thread_local_1d_id() & (lanes - 1);
     const long_index_t row_id = (first_block + get_block_1d_id()) * (get_block_size() / lanes) +
@@ -112,34 +133,44 @@ struct SoftmaxTopkGradientKernel {
     // The gradient of a winner's logarithm.
     const auto incoming = [&](long_index_t slot, long_index_t position) {
       const Real gradient = type_convert<Real>(gradients.Incoming(start, slot));
-      return scoring.log ? gradient : gradient * probability(position);
+      return scoring.log ? gradient : ieee::multiply(gradient, probability(position));
     };
 
     double sum = 0;
-    for_each_winner(
-        [&](long_index_t slot, long_index_t position) { sum += incoming(slot, position); });
-    const auto total = static_cast<Real>(Reduce(sum, Plus{}, 0.0));
-    const auto factor = static_cast<Real>(scale);
     for_each_winner([&](long_index_t slot, long_index_t position) {
-      const Real result = factor * (incoming(slot, position) - probability(position) * total);
-      gradients.staged[row_id * rows.k + slot] =
-          gradients.dx.Encode(Vector<Real, 1>{result}, gradients.Address(start, position));
+      Plus{}(sum, type_convert<double>(incoming(slot, position)));
+    });
+    const auto total = type_convert<Real>(Reduce(sum, Plus{}, 0.0));
+    // What a position gets for being in the softmax's sum.
+    const auto through_sum = [&](long_index_t position) {
+      return ieee::subtract(-Real{0}, ieee::multiply(probability(position), total));
+    };
+    for_each_winner([&](long_index_t slot, long_index_t position) {
+      Real result = ieee::add(incoming(slot, position), through_sum(position));
+      const auto add = [&](long_index_t repeat) {
+        Plus{}(result, incoming(repeat, position));
+        if (scoring.over_winners) Plus{}(result, through_sum(position));
+      };
+      if (!gradients.ForEachRepeat(row_id, start, slot, position, add)) return;
+      gradients.staged[row_id * rows.k + slot] = gradients.dx.Encode(
+          Vector<Real, 1>{scale.Times(result)}, gradients.Address(start, position));
     });
     block_sync_lds();
     for (long_index_t position = lane; present && position < rows.length; position += lanes) {
       const bool counts = !scoring.over_winners && position < row.length;
       store_one(gradients.dx, gradients.Address(start, position),
-                counts ? -factor * probability(position) * total : Real{0});
+                counts ? scale.Times(through_sum(position)) : Real{0});
     }
     block_sync_lds();
     for_each_winner([&](long_index_t slot, long_index_t position) {
+      if (!gradients.ForEachRepeat(row_id, start, slot, position, [](long_index_t) {})) return;
       gradients.dx.Write(gradients.Address(start, position),
                          gradients.staged[row_id * rows.k + slot]);
     });
   }
 
   int lanes;
-  double scale;
+  WideFactor<Real> scale;
 
  private:
   template <class T, class Op>

@@ -94,6 +94,7 @@ struct BlockTopkKernel : BlockTopkPlan {
       const Item winner = list[i];
       if (bound.Beats(winner)) continue;
       const int slot = sorts ? i : slot_in_map(map, winner.position);
+      if (slot >= wanted) continue;  // only if the input changed during the search
       winners.Write(rows, row, start, slot, winner.key, winner.position, normalizer);
     }
   }

@@ -110,7 +110,7 @@ struct TopkProblem {
 };
 
 // `ids` is null if the call has none.
-inline TopkProblem make_topk_problem(const char* operation, const TensorInfo& x,
+inline TopkProblem make_topk_problem(Context& ctx, const char* operation, const TensorInfo& x,
                                      const TensorInfo* ids, const TensorInfo& values,
                                      const TensorInfo& indices, long_index_t axis_option,
                                      const std::int32_t* row_lengths) {
@@ -120,6 +120,8 @@ inline TopkProblem make_topk_problem(const char* operation, const TensorInfo& x,
       operation, axis, x, lengths, values, indices, ids != nullptr ? *ids : x};
   if (ids == nullptr) require_index_range(operation, indices, problem.rows.RowLength());
   require_disjoint_winners(operation, values, indices, {&x, &lengths, ids});
+  require_reachable(ctx, operation, x, lengths, values, indices);
+  if (ids != nullptr) require_reachable(ctx, operation, *ids);
   return problem;
 }
 

@@ -60,6 +60,7 @@ class RadixRow {
     long_index_t run = (first >> items_.run_bits) - 1;
     if (items_.round == RadixRound::kElementsOfBestRuns && run >= 0) {
       run = run < read_runs_ ? items_.best_runs.Get(row_id_ * rows_.k + run) : whole_runs_;
+      run = math::clamp(run, 0, whole_runs_);  // an input that changed may leave gaps in the list
     }
     const int run_length = 1 << items_.run_bits;
     const long_index_t position = head_ + run * run_length + (first & (run_length - 1));

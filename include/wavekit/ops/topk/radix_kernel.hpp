@@ -85,7 +85,8 @@ struct RadixTopkKernel : RadixTopkPlan {
             list_start + seen.above + (prefix.before >> 16) + math::min(ties, window.need);
         int ties_left = static_cast<int>(math::max(math::min(window.need - ties, kKeyGroup), 0));
         group.ForEach([&](Key key, int i) {
-          if (key > low || (key == low && ties_left-- > 0))
+          // There are more winners than slots only if the input changed between the steps.
+          if ((key > low || (key == low && ties_left-- > 0)) && slot < list_start + need)
             list.Set(slot++, key, group.position + i);
         });
         found = prefix.total;

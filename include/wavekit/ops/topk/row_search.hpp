@@ -112,13 +112,16 @@ class RowSearch {
     // Among ties, most of each listed vector reaches the bound.
     if (run_bits_ != kRowBits && selector_.CutsTies() && singles.count > capacity_)
       likely_fits_ = false;
-    do {
+    for (;; likely_fits_ = false) {
       selector_.Begin(bound, length_ - 1, top_, run_bits_ != kRowBits);
       count_ = selector_.Select(spare_, need, limit, capacity_, likely_fits_, for_each);
-      // Only a sample's bound can be too high.
-      bound = Item::Worst();
-      likely_fits_ = false;
-    } while (count_ < need);
+      if (count_ >= need) break;
+      if (!bound.Beats(Item::Worst())) {
+        count_ = selector_.ListAny(spare_, need);
+        break;
+      }
+      bound = Item::Worst();  // a sample's bound was too high
+    }
     SwapLists();
   }
 
@@ -142,6 +145,7 @@ class RowSearch {
     selector_.Narrow(need, limit, for_each);
     if (compact) {
       count_ = selector_.List(spare_, limit, for_each);
+      if (count_ < need || count_ > limit) count_ = selector_.ListAny(spare_, need);
       SwapLists();
     }
     return selector_.Bound();

@@ -125,7 +125,7 @@ struct WaveTopkKernel {
     const Vector<typename Rows::Value, 1> greatest{rows.order.ValueOf(wave_shuffle(winner, 0))};
     state.max = softmax.MaxKey(state.max, greatest);
     for_each([&](Rows::Key key, bool counts) {
-      if (counts) state.sum += softmax.Weight(rows.order.ValueOf(key), state.max);
+      if (counts) Plus{}(state.sum, softmax.Weight(rows.order.ValueOf(key), state.max));
     });
     state.sum = wave_reduce(state.sum, Plus{});
     return state;

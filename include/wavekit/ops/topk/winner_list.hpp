@@ -145,8 +145,10 @@ struct WriteListKernel {
     for (long_index_t slot = tile.first + get_thread_local_1d_id(); slot < tile.end;
          slot += kMaxThreads) {
       if (slot < row.wanted) {
-        winners.Write(rows, row, start, slot, list.keys[list_start + slot],
-                      list.positions.Get(list_start + slot), normalizer);
+        // An input that changed between the steps may have left gaps in the list.
+        const long_index_t position =
+            math::clamp(list.positions.Get(list_start + slot), 0, row.length - 1);
+        winners.Write(rows, row, start, slot, list.keys[list_start + slot], position, normalizer);
       } else {
         winners.WriteUnused(rows, start, slot);
       }

@@ -10,9 +10,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 #if defined(__CUDA_ARCH__)
 
-// The assembler of CUDA 12.0 allows the 8-bit instructions only from sm_90 on.
-#if __CUDA_ARCH__ >= 900 || \
-    (__CUDA_ARCH__ == 890 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201)
+#if __CUDA_ARCH__ >= 890
 #define WAVEKIT_CONVERTS_FP8
 #endif
 

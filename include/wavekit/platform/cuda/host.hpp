@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "wavekit/core/scope_exit.hpp"
+#include "wavekit/platform/cuda/driver.hpp"
 #include "wavekit/platform/gpu/host.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -16,10 +18,28 @@ template <class Unused = void>
 __global__ void probe_kernel() {}
 
 // Code compiled for an older GPU runs on a newer one, but without its features.
-inline int architecture_in_use() {
+WAVEKIT_LIBRARY_LOCAL int architecture_in_use() {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, probe_kernel<>), "loading code for this GPU");
   return 10 * attributes.ptxVersion;
+}
+
+WAVEKIT_LIBRARY_LOCAL bool code_has_clusters() {
+  thread_local int asked_on_device = -1;
+  thread_local bool answer = false;
+  if (const int device = current_device(); device != asked_on_device) {
+    answer = architecture_in_use() >= kFirstClusterArchitecture;
+    asked_on_device = device;
+  }
+  return answer;
+}
+
+WAVEKIT_UNIT_LOCAL StreamHandle default_stream() {
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+  return cudaStreamPerThread;
+#else
+  return cudaStreamLegacy;
+#endif
 }
 
 // Asking would spoil a capture, and takes CUDA 12.8, in the driver too.
@@ -37,9 +57,30 @@ inline void* allocate_on(StreamHandle stream, std::size_t bytes) {
   return memory;
 }
 
-inline constexpr bool kDeallocationWaits = false;
 inline void deallocate_on(StreamHandle stream, void* memory) noexcept {
   succeeded(cudaFreeAsync(memory, stream));
+}
+
+// What cudaMallocAsync gives during a capture is only reserved, until the graph runs.
+inline MemoryKind memory_kind(const void* pointer, StreamHandle stream) {
+  const MemoryKind kind = mapped_memory_kind(pointer);
+  if (kind != MemoryKind::kUnreachable || !is_capturing(stream)) return kind;
+  return is_reserved_by_driver(pointer) ? MemoryKind::kDevice : kind;
+}
+
+inline void synchronize_beside_capture(StreamHandle stream) { synchronize(stream); }
+
+inline void retain_in_capture(StreamHandle stream, void* data, void (*release)(void*)) {
+  cudaUserObject_t object = nullptr;
+  const ErrorCode created =
+      cudaUserObjectCreate(&object, data, release, 1, cudaUserObjectNoDestructorSync);
+  if (!succeeded(created)) release(data);
+  check(created, "giving a graph its scratch memory");
+  const detail::ScopeExit drop_own_reference{[&] { succeeded(cudaUserObjectRelease(object)); }};
+  auto status = cudaStreamCaptureStatusNone;
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "querying a capture");
+  check(cudaGraphRetainUserObject(graph, object), "giving a graph its scratch memory");
 }
 
 inline void destroy_graph(GraphHandle graph) noexcept { succeeded(cudaGraphExecDestroy(graph)); }
@@ -65,33 +106,35 @@ __global__ void __launch_bounds__(kMaxThreadsOf<Kernel>, kFittingBlocksOf<Kernel
   call();
 }
 
-inline void prepare_kernel(const void* entry, const DeviceProperties& device,
-                           const Launch& launch) {
+WAVEKIT_LIBRARY_LOCAL bool prepare_kernel(const void* entry, const DeviceProperties& device,
+                                          const Launch& launch) {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
-  if ((launch.cluster > 1 || launch.early_start) &&
-      10 * attributes.ptxVersion < kFirstClusterArchitecture) {
+  const bool is_recent = 10 * attributes.ptxVersion >= kFirstClusterArchitecture;
+  if (launch.cluster > 1 && !is_recent) {
     detail::fail("launch", "this kernel was compiled for sm_", attributes.ptxVersion,
-                 " and its Context for sm_90 or later: give every unit the same architectures");
+                 ", which has no clusters: give every unit the same architectures");
   }
   const int dynamic_bytes =
       device.shared_bytes_per_block - static_cast<int>(attributes.sharedSizeBytes);
-  check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, dynamic_bytes),
+  check(set_kernel_attribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, dynamic_bytes),
         "raising a kernel's shared memory");
   if (launch.cluster > 1) {
-    check(cudaFuncSetAttribute(entry, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+    check(set_kernel_attribute(entry, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
           "allowing large clusters");
   }
+  return is_recent;
 }
 
-// The largest cluster that fits even if each of its blocks takes a whole multiprocessor.
-inline int largest_cluster(const DeviceProperties& device) {
+// The largest cluster that fits even if each of its blocks takes a whole multiprocessor. The
+// stream of a green context has only some of the multiprocessors.
+WAVEKIT_LIBRARY_LOCAL int largest_cluster(const DeviceProperties& device, StreamHandle stream) {
   const auto* probe = reinterpret_cast<const void*>(&probe_kernel<>);
   const Launch launch{kMaxClusterSize, kMaxBlockSize,
                       static_cast<unsigned>(device.shared_bytes_per_block), kMaxClusterSize, false};
   prepare_kernel(probe, device, launch);
   const cudaLaunchConfig_t config{
-      dim3(launch.grid), dim3(launch.block), launch.shared_bytes, nullptr, nullptr, 0};
+      dim3(launch.grid), dim3(launch.block), launch.shared_bytes, stream, nullptr, 0};
   int fitting = 1;
   check(cudaOccupancyMaxPotentialClusterSize(&fitting, probe, &config), "sizing clusters");
   int size = 1;
@@ -99,22 +142,23 @@ inline int largest_cluster(const DeviceProperties& device) {
   return size;
 }
 
-inline DeviceProperties query_device(int ordinal) {
+WAVEKIT_LIBRARY_LOCAL DeviceProperties query_device(int ordinal, StreamHandle stream) {
   cudaDeviceProp native{};
   check(cudaGetDeviceProperties(&native, ordinal), "querying GPU ", ordinal);
   DeviceProperties device = common_properties(native);
   device.shared_bytes_per_block = static_cast<int>(native.sharedMemPerBlockOptin);
   device.shared_bytes_per_multiprocessor = static_cast<int>(native.sharedMemPerMultiprocessor);
   device.max_grid_threads = INT64_MAX;
+  device.has_memory_pools = native.memoryPoolsSupported != 0;
   if (architecture_in_use() >= kFirstClusterArchitecture) {
     device.overlaps_launches = true;
-    if (native.clusterLaunch != 0) device.max_cluster_size = largest_cluster(device);
+    if (native.clusterLaunch != 0) device.max_cluster_size = largest_cluster(device, stream);
   }
   return device;
 }
 
-inline void launch_erased(StreamHandle stream, const void* entry, const Launch& launch,
-                          void* parameter) {
+WAVEKIT_LIBRARY_LOCAL void launch_erased(StreamHandle stream, const void* entry,
+                                         const Launch& launch, void* parameter) {
   cudaLaunchAttribute attributes[2] = {};
   cudaLaunchConfig_t config{
       dim3(launch.grid), dim3(launch.block), launch.shared_bytes, stream, attributes, 0};
@@ -131,8 +175,9 @@ inline void launch_erased(StreamHandle stream, const void* entry, const Launch& 
   check(cudaLaunchKernelExC(&config, entry, &parameter), "launching a kernel");
 }
 
+// nvcc gives each unit its own entry points, and this must be the one that was prepared.
 template <class Kernel, class Call>
-void launch_kernel(StreamHandle stream, const Launch& launch, const Call& call) {
+WAVEKIT_UNIT_LOCAL void launch_kernel(StreamHandle stream, const Launch& launch, const Call& call) {
   launch_erased(stream, reinterpret_cast<const void*>(&kernel_entry<Kernel, Call>), launch,
                 const_cast<Call*>(&call));
 }

@@ -56,6 +56,10 @@ T atomic_add(T* address, std::type_identity_t<T> value) {
   return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
 }
 
+inline unsigned atomic_or(unsigned* address, unsigned bits) {
+  return __atomic_fetch_or(address, bits, __ATOMIC_RELAXED);
+}
+
 template <class T>
 T atomic_max(T* address, std::type_identity_t<T> value) {
   return std::exchange(*address, std::max(*address, value));

@@ -1,16 +1,17 @@
 // Runs many fibers on one host thread until all have ended or none can go on.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <boost/context/detail/fcontext.hpp>
-#include <boost/context/protected_fixedsize_stack.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <utility>
 #include <vector>
 
-#include "wavekit/config.hpp"
+#include "wavekit/core/error.hpp"
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -42,7 +43,6 @@ class Shuffler {
 class Fibers {
   using Context = boost::context::detail::fcontext_t;
   using Transfer = boost::context::detail::transfer_t;
-  using StackAllocator = boost::context::protected_fixedsize_stack;
 
  public:
   using Body = void (*)(void* argument);
@@ -51,7 +51,7 @@ class Fibers {
   Fibers(const Fibers&) = delete;
   Fibers& operator=(const Fibers&) = delete;
   ~Fibers() {
-    for (auto& stack : stacks_) StackAllocator{kStackBytes}.deallocate(stack);
+    for (char* stack : stacks_) munmap(stack - kGuardBytes, kGuardBytes + kStackBytes);
   }
 
   // Returns whether every fiber reached its end.
@@ -60,23 +60,19 @@ class Fibers {
     argument_ = argument;
     shuffler_ = &shuffler;
     unfinished_ = count;
-    while (std::cmp_less(stacks_.size(), count)) {
-      stacks_.push_back(StackAllocator{kStackBytes}.allocate());
-    }
+    while (std::cmp_less(stacks_.size(), count)) stacks_.push_back(MapStack());
     contexts_.resize(count);
     for (int fiber = 0; fiber < count; ++fiber) {
       // Staggered tops keep the fibers' hot frames out of each other's cache sets.
       const std::ptrdiff_t stagger = std::ptrdiff_t{fiber % 61} * 320;
-      char* top = static_cast<char*>(stacks_[fiber].sp) - stagger;
+      char* top = stacks_[fiber] + kStackBytes - stagger;
       contexts_[fiber] = boost::context::detail::make_fcontext(top, kStackBytes / 2, Enter);
       ready_.push_back(fiber);
     }
     current_ = kHost;
     Suspend();
     if (unfinished_ == 0) return true;
-    for (auto& stack : stacks_) {
-      ASAN_UNPOISON_MEMORY_REGION(static_cast<char*>(stack.sp) - stack.size, stack.size);
-    }
+    for ([[maybe_unused]] char* stack : stacks_) ASAN_UNPOISON_MEMORY_REGION(stack, kStackBytes);
     return false;
   }
 
@@ -109,7 +105,19 @@ class Fibers {
 
  private:
   static constexpr std::size_t kStackBytes = std::size_t{256} << 10;
+  static constexpr std::size_t kGuardBytes = std::size_t{64} << 10;  // whole pages on any system
   static constexpr int kHost = -1;
+
+  // Returns its lowest address, below which an overflow faults. Boost's own stacks don't compile
+  // under -fno-exceptions.
+  static char* MapStack() {
+    void* const memory = mmap(nullptr, kGuardBytes + kStackBytes, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED || mprotect(memory, kGuardBytes, PROT_NONE) != 0) {
+      detail::fail("emulator", "there is no memory for a thread's stack");
+    }
+    return static_cast<char*>(memory) + kGuardBytes;
+  }
 
   __attribute__((no_sanitize("address"))) static void Enter(Transfer transfer) {
     auto& self = *static_cast<Fibers*>(transfer.data);
@@ -136,7 +144,7 @@ class Fibers {
     return fiber;
   }
 
-  std::vector<boost::context::stack_context> stacks_;
+  std::vector<char*> stacks_;
   std::vector<Context> contexts_;
   std::deque<int> ready_;
   Context host_ = nullptr;

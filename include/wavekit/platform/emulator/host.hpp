@@ -3,8 +3,10 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <functional>
+#include <memory>
 #include <new>
 #include <utility>
 #include <vector>
@@ -17,7 +19,10 @@ inline constexpr const char* kBackendName = "emulator";
 
 namespace emulator {
 
-using Graph = std::vector<std::function<void()>>;
+struct Graph {
+  std::vector<std::function<void()>> work;
+  std::vector<std::shared_ptr<void>> retained;
+};
 
 inline int& current_device() {
   thread_local int device = 0;
@@ -27,6 +32,7 @@ inline int& current_device() {
 struct Stream {
   int device = current_device();
   bool capturing = false;
+  std::uint64_t capture_id = 0;
   Graph captured;
 };
 
@@ -47,7 +53,7 @@ inline void require_current(const Stream* stream) {
 
 inline void submit(Stream* stream, std::function<void()> work) {
   if (stream != nullptr && stream->capturing) {
-    stream->captured.push_back(std::move(work));
+    stream->captured.work.push_back(std::move(work));
   } else {
     work();
   }
@@ -80,6 +86,7 @@ using EventHandle = emulator::Event*;
 using GraphHandle = emulator::Graph*;
 
 inline int current_device() { return emulator::current_device(); }
+inline int try_current_device() noexcept { return current_device(); }
 inline int device_of(StreamHandle stream) { return emulator::device_of(stream); }
 
 inline bool try_set_device(int device) noexcept {
@@ -88,7 +95,11 @@ inline bool try_set_device(int device) noexcept {
   return true;
 }
 
-inline DeviceProperties query_device(int /*device*/) { return emulator::device_properties(); }
+inline DeviceProperties query_device(int /*device*/, StreamHandle /*stream*/) {
+  return emulator::device_properties();
+}
+
+inline bool code_has_clusters() { return true; }
 
 inline void* allocate(std::size_t bytes) {
   void* memory = ::operator new(bytes, kAllocationAlignment, std::nothrow);
@@ -99,7 +110,10 @@ inline void* allocate(std::size_t bytes) {
 inline void deallocate(void* memory) noexcept { ::operator delete(memory, kAllocationAlignment); }
 inline void* allocate_on(StreamHandle /*stream*/, std::size_t bytes) { return allocate(bytes); }
 inline void deallocate_on(StreamHandle /*stream*/, void* memory) noexcept { deallocate(memory); }
-inline constexpr bool kDeallocationWaits = WAVEKIT_EMULATE == 64;  // as on AMD
+
+inline MemoryKind memory_kind(const void* /*pointer*/, StreamHandle /*stream*/) {
+  return MemoryKind::kDevice;
+}
 
 inline void copy_bytes(StreamHandle stream, void* to, const void* from, std::size_t bytes) {
   emulator::submit(stream, [=] { std::memcpy(to, from, bytes); });
@@ -109,17 +123,25 @@ inline void fill_bytes(StreamHandle stream, void* to, int byte, std::size_t byte
   emulator::submit(stream, [=] { std::memset(to, byte, bytes); });
 }
 
-inline StreamHandle create_stream() { return new emulator::Stream; }
+inline StreamHandle default_stream() { return nullptr; }
+inline bool is_per_thread(StreamHandle /*stream*/) { return false; }
+inline StreamHandle try_create_stream() noexcept { return new (std::nothrow) emulator::Stream; }
 inline void destroy_stream(StreamHandle stream) noexcept { delete stream; }
-inline bool is_capturing(StreamHandle stream) { return stream != nullptr && stream->capturing; }
+inline bool is_capturing(StreamHandle stream) noexcept {
+  return stream != nullptr && stream->capturing;
+}
 
 inline void synchronize(StreamHandle stream) {
   if (is_capturing(stream)) detail::fail("emulator", "a stream can't be waited for in a capture");
 }
 
+inline void synchronize_beside_capture(StreamHandle stream) { synchronize(stream); }
+
 inline EventHandle create_event(bool /*timed*/) { return new emulator::Event; }
 inline void destroy_event(EventHandle event) noexcept { delete event; }
-inline void wait_for_event(StreamHandle /*stream*/, EventHandle /*event*/) {}
+inline bool try_wait_for_event(StreamHandle /*stream*/, EventHandle /*event*/) noexcept {
+  return true;
+}
 
 inline bool try_record_event(EventHandle event, StreamHandle stream) noexcept {
   event->time = std::chrono::steady_clock::now();
@@ -132,7 +154,20 @@ inline float elapsed_milliseconds(EventHandle start, EventHandle stop) {
 
 inline void begin_capture(StreamHandle stream) {
   if (stream == nullptr) detail::fail("emulator", "the default stream can't be captured");
+  if (stream->capturing) detail::fail("emulator", "the stream is being captured already");
   stream->capturing = true;
+  ++stream->capture_id;
+}
+
+inline std::uint64_t capture_id(StreamHandle stream) { return stream->capture_id; }
+
+inline void retain_in_capture(StreamHandle stream, void* data, void (*release)(void*)) {
+  stream->captured.retained.emplace_back(data, release);
+}
+
+inline void abandon_capture(StreamHandle stream) noexcept {
+  stream->capturing = false;
+  stream->captured = {};
 }
 
 inline GraphHandle end_capture(StreamHandle stream) {
@@ -143,7 +178,8 @@ inline GraphHandle end_capture(StreamHandle stream) {
 
 inline void launch_graph(GraphHandle graph, StreamHandle stream) {
   emulator::require_current(stream);
-  for (const auto& work : *graph) emulator::submit(stream, work);
+  if (is_capturing(stream)) detail::fail("emulator", "a graph can't be launched in a capture");
+  for (const auto& work : graph->work) work();
 }
 
 inline void destroy_graph(GraphHandle graph) noexcept { delete graph; }
@@ -156,8 +192,10 @@ void kernel_entry(const Call& call) {
   call();
 }
 
-inline void prepare_kernel(const void* /*entry*/, const DeviceProperties& /*device*/,
-                           const Launch& /*launch*/) {}
+inline bool prepare_kernel(const void* /*entry*/, const DeviceProperties& /*device*/,
+                           const Launch& /*launch*/) {
+  return false;
+}
 
 template <class Kernel, class Call>
 void launch_kernel(StreamHandle stream, const Launch& launch, const Call& call) {

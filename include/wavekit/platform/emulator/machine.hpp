@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cfenv>
 #include <cstdint>
 #include <cstring>
 #include <numeric>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "wavekit/core/error.hpp"
+#include "wavekit/core/scope_exit.hpp"
 #include "wavekit/platform/emulator/fibers.hpp"
 #include "wavekit/platform/emulator/pending_copies.hpp"
 #include "wavekit/platform/emulator/settings.hpp"
@@ -65,6 +67,16 @@ class Machine {
   }
 
   void Run(const platform::Launch& launch, Fibers::Body kernel, void* arguments) {
+    // Linking with -ffast-math makes the CPU flush subnormal numbers. Fibers inherit these
+    // settings.
+    std::fenv_t callers_settings;
+    std::fegetenv(&callers_settings);
+    std::fesetenv(FE_DFL_ENV);
+    running_ = true;
+    const detail::ScopeExit restore{[&] {
+      running_ = false;
+      std::fesetenv(&callers_settings);
+    }};
     launch_ = launch;
     kernel_ = kernel;
     arguments_ = arguments;
@@ -83,6 +95,15 @@ class Machine {
     }
   }
 
+  bool IsRunning() const { return running_; }
+
+  // Ends the launch from one of its threads, and makes Run throw.
+  template <class... Parts>
+  void Fault(const Parts&... parts) {
+    fault_ = detail::join_text(parts...);
+    fibers_.Abandon();
+  }
+
   const platform::Launch& Launch() const { return launch_; }
   Thread& Self() { return threads_[fibers_.Current()]; }
   PendingCopies& OwnCopies() { return copies_[fibers_.Current()]; }
@@ -90,8 +111,7 @@ class Machine {
 
   Block& BlockOfRank(int rank) {
     if (rank < 0 || std::cmp_greater_equal(rank, blocks_.size())) {
-      fault_ = detail::join_text("rank ", rank, " is outside the cluster");
-      fibers_.Abandon();
+      Fault("rank ", rank, " is outside the cluster");
     }
     return blocks_[rank];
   }
@@ -99,9 +119,8 @@ class Machine {
   void Arrive(Barrier& barrier, const CallSite& site) {
     if (barrier.arrived == 0) barrier.site = site;
     if (site.line != barrier.site.line) {
-      fault_ = detail::join_text("divergent barrier: threads wait at both ", Describe(barrier.site),
-                                 " and ", Describe(site));
-      fibers_.Abandon();
+      Fault("divergent barrier: threads wait at both ", Describe(barrier.site), " and ",
+            Describe(site));
     }
     if (++barrier.arrived < barrier.expected) return;
     barrier.arrived = 0;
@@ -196,6 +215,7 @@ class Machine {
   std::vector<PendingCopies> copies_;
   Barrier cluster_barrier_;
   std::string fault_;
+  bool running_ = false;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::emulator

@@ -38,12 +38,14 @@ inline DeviceProperties device_properties() {
   device.wave_size = WAVEKIT_EMULATE;
   device.multiprocessors = 8;
   device.cache_bytes = std::int64_t{4} << 20;
+  device.reads_host_memory = true;
   if (device.wave_size == 32) {
     const bool clusters = settings().clusters;
     device.shared_bytes_per_block = (clusters ? 227 : 163) * 1024;
     device.shared_bytes_per_multiprocessor = device.shared_bytes_per_block + 1024;
     device.max_cluster_size = clusters ? kMaxClusterSize : 1;
     device.max_grid_threads = INT64_MAX;
+    device.has_memory_pools = true;
   }
   return device;
 }

@@ -29,6 +29,10 @@ WAVEKIT_DEVICE T atomic_add(T* address, std::type_identity_t<T> value) {
   return static_cast<T>(atomicAdd(reinterpret_cast<Word*>(address), static_cast<Word>(value)));
 }
 
+WAVEKIT_DEVICE unsigned atomic_or(unsigned* address, unsigned bits) {
+  return atomicOr(address, bits);
+}
+
 template <class T>
 WAVEKIT_DEVICE T atomic_max(T* address, std::type_identity_t<T> value) {
   using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;

@@ -6,6 +6,7 @@
 #include "wavekit/config.hpp"
 #include "wavekit/core/bit_cast.hpp"
 #include "wavekit/platform/encoding.hpp"
+#include "wavekit/platform/ieee.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -15,9 +16,11 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 template <>
 struct NativeFloat<Encoding::kHalf> {
   WAVEKIT_HOST_DEVICE static float Decode(std::uint16_t bits) {
-    return static_cast<float>(bit_cast<_Float16>(bits));
+    return ieee::hidden(static_cast<float>(bit_cast<_Float16>(bits)));
   }
   WAVEKIT_HOST_DEVICE static std::uint16_t Encode(float value) {
+    // The compiler would fuse a product with this conversion, as `a * b + 0`, and so lose a -0.
+    WAVEKIT_HIDE_VALUE(value);
     return bit_cast<std::uint16_t>(static_cast<_Float16>(value));
   }
 };
@@ -47,7 +50,7 @@ inline constexpr float kLargestBf8 = 57344;
 
 // The instructions don't saturate. NaN passes through.
 WAVEKIT_HOST_DEVICE float clamp_magnitude(float value, float limit) {
-  return __builtin_fabsf(value) > limit ? __builtin_copysignf(limit, value) : value;
+  return ieee::greater(__builtin_fabsf(value), limit) ? __builtin_copysignf(limit, value) : value;
 }
 
 template <>

@@ -28,6 +28,7 @@ LaneMask wave_ballot(bool predicate);
 // They return the old value.
 template <class T>
 T atomic_add(T* address, std::type_identity_t<T> value);
+unsigned atomic_or(unsigned* address, unsigned bits);
 template <class T>
 T atomic_max(T* address, std::type_identity_t<T> value);
 template <class T>

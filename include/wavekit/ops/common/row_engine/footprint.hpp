@@ -36,7 +36,7 @@ struct Footprint {
   static constexpr int kHeldBytesPerThread = 4 * kRegistersPerThread;
   static constexpr int kMostRowsPerThread = 4;
   // So that a block's statistics fit in any device's shared memory.
-  static constexpr int kStatisticBytesPerThread = 64;
+  static constexpr int kStatisticBytesPerThread = 80;
   static constexpr int kHeldElementsPerThread = 64;
   static constexpr int kShortRowSlots = 2;
 
@@ -63,7 +63,7 @@ struct Footprint {
 
   // How many rows a thread can gather statistics for.
   constexpr int MostRows() const {
-    return math::min(width, kStatisticBytesPerThread / statistic_bytes);
+    return math::min(width, 1 << math::log2_floor(kStatisticBytesPerThread / statistic_bytes));
   }
 
   // Wider elements are quick enough one by one.
@@ -104,18 +104,19 @@ struct Footprint {
 };
 
 template <class Op, class Tensors>
-inline constexpr Footprint kFootprintOf = {
-    .width = Tensors::kWidth,
-    .widest = Tensors::kWidest,
-    .inputs = Op::kInputs,
-    .stored_bytes = Tensors::kStoredBytes,
-    .held_bytes = Tensors::kHeldBytes,
-    .input_bytes = Tensors::kStagedBytes,
-    .first_bytes = sizeof(staging_t<typename Tensors::First>),
-    .real_bytes = sizeof(typename Op::Real),
-    .statistic_bytes = sizeof(typename Op::Statistic),
-    .has_mark = Op::kHasMark,
-    .is_direct = Tensors::kIsDirect,
-    .is_plain = Tensors::kIsPlain && Op::kRowTensors == 0};
+constexpr Footprint footprint_of() {
+  return {.width = Tensors::kWidth,
+          .widest = Tensors::kWidest,
+          .inputs = Op::kInputs,
+          .stored_bytes = Tensors::kStoredBytes,
+          .held_bytes = Tensors::kHeldBytes,
+          .input_bytes = Tensors::kStagedBytes,
+          .first_bytes = sizeof(staging_t<typename Tensors::First>),
+          .real_bytes = sizeof(typename Op::Real),
+          .statistic_bytes = sizeof(typename Op::Statistic),
+          .has_mark = Op::kHasMark,
+          .is_direct = Tensors::kIsDirect,
+          .is_plain = Tensors::kIsPlain && Op::kRowTensors == 0};
+}
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::row_engine

@@ -24,7 +24,7 @@ struct Pass {
 template <Operation Op, class Tensors, Regime Kind>
 class HeldKernel {
  public:
-  static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
+  static constexpr Holding kHolding = footprint_of<Op, Tensors>().HoldingOf(Kind);
   static constexpr int kMaxThreads = kHolding.max_threads;
   static constexpr int kAcross = kHolding.across;
   static constexpr bool kHasParts = Kind != Regime::kShortRows;

@@ -10,7 +10,7 @@
 namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
 // Shared memory that comes before a parked round.
-inline constexpr int kExchangeBytes = 1280;
+inline constexpr int kExchangeBytes = 1408;
 
 struct HeldPlan {
   int strand_dimension = 0;

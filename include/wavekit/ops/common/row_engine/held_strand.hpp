@@ -100,7 +100,7 @@ class HeldStrand {
   // Tests beta once, since even a skipped test for each vector takes issue slots.
   WAVEKIT_DEVICE void Map(const Op& op, const Tensors& tensors, const Factors& factors,
                           [[maybe_unused]] unsigned mask = kAllRows) const {
-    const bool blends = !Op::kHasMark && tensors.sink.beta != 0;
+    const bool blends = !Op::kHasMark && tensors.sink.Blends();
     if constexpr (!Tensors::Output::kIsDirect) {
       if (blends || !MapAlongLine(op, tensors.Unblended(), factors))
         MapSlowly(op, tensors.sink, factors);

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "wavekit/collective/reduce.hpp"
 #include "wavekit/collective/staging.hpp"
 #include "wavekit/core/array.hpp"
 #include "wavekit/core/tuple.hpp"
@@ -16,13 +17,18 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 // The kernels' tensors are numbered: kInputs sources, the sink, and then kRowTensors of the
 // operation's own that have one element a row. The device functions of an operation, in order:
 //
+// clang-format off
 //   Row Begin(offsets)              what it knows of a row before reading it
 //   Statistic Empty()
 //   Raise(base, vector)             sees the first input of a thread's elements, or its extremes,
-//   so Statistic Term(base, inputs)    ... that terms can be relative to a maximum Add(total, part)
-//   for statistics with the same base Merge(total, part)              for any two Report(row,
-//   total, offsets)     by one thread of the row Factors Finish(row, total) Real Map(factors,
-//   inputs)
+//                                   so that terms can be relative to a maximum
+//   Statistic Term(base, inputs)
+//   Add(total, part)                for statistics with the same base
+//   Merge(total, part)              for any two; swapping them gives the same bits
+//   Report(row, total, offsets)     by one thread of the row
+//   Factors Finish(row, total)
+//   Real Map(factors, inputs)
+// clang-format on
 //
 // With kHasMark, the element at position `row.marked` is special, if there is one: Mark(total, x)
 // gets its first input, and MarkedResult(factors) is its result. There is then one axis and no
@@ -59,7 +65,7 @@ struct PlainRows {
 // An operation's Merge and Add as operators for the collectives.
 template <class Op>
 WAVEKIT_DEVICE auto merger(const Op& op) {
-  return [&op](Op::Statistic& total, Op::Statistic part) { op.Merge(total, part); };
+  return Commutative{[&op](Op::Statistic& total, Op::Statistic part) { op.Merge(total, part); }};
 }
 
 template <class Op>
@@ -81,11 +87,13 @@ using real_of_t = std::conditional_t<(std::is_same_v<Ts, double> || ...), double
 // Adds `beta` times what the output holds, which it reads only if beta isn't 0.
 template <Sink Inner, class Real>
 struct BlendingSink : Inner {
+  WAVEKIT_HOST_DEVICE bool Blends() const { return ieee::Bits{beta}.Magnitude() != 0; }
+
   template <class Result, int N>
   WAVEKIT_DEVICE Vector<typename Inner::stored_type, N> Encode(const Vector<Result, N>& given,
                                                                long_index_t address) const {
     Vector<Real, N> results = type_convert<Real>(given);
-    if (beta != 0) results += Vector<Real, N>::Filled(beta) * load_prior<Real, N>(*this, address);
+    if (Blends()) results += Vector<Real, N>::Filled(beta) * load_prior<Real, N>(*this, address);
     return Inner::Encode(results, address);
   }
 

@@ -58,7 +58,7 @@ class PanelPlanner {
         math::max(math::min(tuning_.largest_cluster_size, device_.max_cluster_size), 1);
     const bool on_half_lines = runs_.alignment * footprint_.ElementBytes() >= kLineBytes / 2;
     for (const auto& [narrowing, rounds] :
-         {std::pair{1, 1}, {2, 1}, {on_half_lines ? 4 : 2, 1}, {1, 2}}) {
+         {std::pair{1, 1}, std::pair{2, 1}, std::pair{on_half_lines ? 4 : 2, 1}, std::pair{1, 2}}) {
       if (rounds > math::max(tuning_.rounds, 1)) break;
       const auto cut = [&, width = tile_bytes / narrowing, times = rounds](int bytes) {
         return Cut(width, bytes, times);

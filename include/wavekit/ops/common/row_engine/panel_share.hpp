@@ -11,7 +11,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 template <Operation Op, class Tensors>
 class PanelShare {
   static constexpr int kInputs = Op::kInputs;
-  static constexpr int kWidth = kFootprintOf<Op, Tensors>.MostRows();
+  static constexpr int kWidth = footprint_of<Op, Tensors>().MostRows();
   using Real = Op::Real;
   using Statistic = Op::Statistic;
   using Factors = Op::Factors;
@@ -80,7 +80,7 @@ class PanelShare {
     for (int round = 0; round < vectors_.Own().count; round += walk_.Slots()) {
       if (round > 0) vectors_.Fetch(round);
       vectors_.Await(round);
-      if (Op::kHasMark || tensors_.sink.beta == 0) {
+      if (Op::kHasMark || !tensors_.sink.Blends()) {
         vectors_.Map(tensors_.Unblended(), factors, round);
       } else {
         vectors_.Map(tensors_.sink, factors, round);

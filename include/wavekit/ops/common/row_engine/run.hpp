@@ -91,7 +91,7 @@ template <class Policy, long_index_t StaticLength>
 struct Kernels {
   template <class Op, class Tensors>
   static constexpr Footprint FootprintFor() {
-    Footprint footprint = kFootprintOf<Op, Tensors>;
+    Footprint footprint = footprint_of<Op, Tensors>();
     footprint.static_length = StaticLength;
     return footprint;
   }
@@ -115,7 +115,13 @@ void run(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>
   footprint.staged_bytes =
       footprint.input_bytes + StagedTensors<Op, Tensors>::ResultBytes(tensors, geometry);
   footprint.in_place = tensors.MayBeInPlace();
-  const Plan plan = make_plan(geometry, footprint, ctx.Device(), tuning);
+  Plan plan = make_plan(geometry, footprint, ctx.Device(), tuning);
+  // The context may come from a library that was compiled for a newer GPU than this one was.
+  if (plan.held.cluster > 1 && !platform::code_has_clusters()) {
+    DeviceProperties without_clusters = ctx.Device();
+    without_clusters.max_cluster_size = 1;
+    plan = make_plan(geometry, footprint, without_clusters, tuning);
+  }
   static_for<0, static_cast<int>(Regime::kStaged) + 1>{}([&](auto i) {
     constexpr auto kRegime = static_cast<Regime>(decltype(i)::value);
     if constexpr (Compiled::template Has<Op, Tensors>(kRegime)) {

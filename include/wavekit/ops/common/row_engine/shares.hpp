@@ -12,7 +12,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 
 template <Operation Op, class Tensors, Regime Kind>
 class StridedShare {
-  static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
+  static constexpr Holding kHolding = footprint_of<Op, Tensors>().HoldingOf(Kind);
   static constexpr int kAcross = kHolding.across;
   static constexpr bool kIsRagged = Kind == Regime::kRaggedColumns;
   using Held = HeldStrand<Op, Tensors, kHolding.along, kAcross, kHolding.slots>;
@@ -62,7 +62,7 @@ class StridedShare {
 
 template <Operation Op, class Tensors, Regime Kind>
 class ContiguousShare {
-  static constexpr Holding kHolding = kFootprintOf<Op, Tensors>.HoldingOf(Kind);
+  static constexpr Holding kHolding = footprint_of<Op, Tensors>().HoldingOf(Kind);
   using Held = HeldStrand<Op, Tensors, kHolding.along, 1, kHolding.slots, true>;
 
  public:

@@ -34,7 +34,7 @@ class StagedTensors {
   template <class Visit>
   WAVEKIT_DEVICE void WithEncoding(const Visit& visit) const {
     if constexpr (kCanEncodeEarly) {
-      if (Op::kHasMark || tensors_.sink.beta == 0) return visit(std::true_type{});
+      if (Op::kHasMark || !tensors_.sink.Blends()) return visit(std::true_type{});
     }
     visit(std::false_type{});
   }
@@ -47,7 +47,7 @@ class StagedTensors {
       const bool replaces = lines_up && std::is_same_v<T, staging_t<First>>;
       return replaces || !tensors.writes ? 0 : static_cast<int>(sizeof(T));
     };
-    return tensors.sink.beta == 0 ? bytes_as(std::type_identity<Result<kCanEncodeEarly>>{})
+    return !tensors.sink.Blends() ? bytes_as(std::type_identity<Result<kCanEncodeEarly>>{})
                                   : bytes_as(std::type_identity<Real>{});
   }
 
