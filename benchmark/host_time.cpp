@@ -61,7 +61,8 @@ void run() {
   using enum wk::ReduceTensorOp;
 
   const wk::OwnedStream stream;
-  wk::Context ctx{stream.Get()};
+  const bool is_per_thread = wk::platform::is_per_thread(wk::platform::default_stream());
+  wk::Context ctx{is_per_thread ? nullptr : stream.Get()};
   wk::DeviceTensor<float, 2> x(ctx, {kRows, kColumns});
   wk::DeviceTensor<float, 2> y(ctx, {kRows, kColumns});
   wk::DeviceTensor<float, 2> turned(ctx, {kColumns, kRows});

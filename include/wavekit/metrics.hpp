@@ -48,7 +48,7 @@ class MetricsAccumulator {
       fail(kName, "logits has no classes on axis ", axis.index);
 
     const Layout best = one_per_row(scores.layout, axis);
-    const Scratch memory = ctx_.BorrowScratch(rows * (sizeof(std::int64_t) + sizeof(Real)));
+    const Scratch memory = ctx_.ScratchForCall(rows * (sizeof(std::int64_t) + sizeof(Real)));
     auto* classes = memory.At<std::int64_t>();
     auto* log_probabilities = memory.At<Real>(rows * sizeof(std::int64_t));
     softmax_topk(ctx_, logits, make_tensor_view(log_probabilities, best),

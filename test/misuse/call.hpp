@@ -20,9 +20,11 @@ struct OneRank : wk::sharded::Communicator {
                  std::size_t /*bytes*/) override {
     ++device_work;
   }
+  void SkipAllGather() override { skipped = true; }
   bool AnnounceFailure() noexcept override { return announced = true; }
 
   bool announced = false;
+  bool skipped = false;
 };
 
 // Its elements are float or int32_t.
@@ -55,7 +57,10 @@ struct Call {
     comm = &rank;
     device_work = 0;
     std::string error = error_of([&] { invoke(*this); });
-    if (error == "no error") return error;
+    if (error == "no error") {
+      EXPECT_EQ(rank.skipped, label.starts_with("sharded") && device_work == 0);
+      return error;
+    }
     EXPECT_EQ(device_work, 0) << error;
     EXPECT_EQ(rank.announced, label.starts_with("sharded")) << error;
     EXPECT_TRUE(error.starts_with(operation + ": ")) << error;

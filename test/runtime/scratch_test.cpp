@@ -68,6 +68,17 @@ TEST_F(Scratch, LoansMayNest) {
   EXPECT_TRUE(allocator_.live.empty());
 }
 
+TEST_F(Scratch, ALoanAndAGraphNeverShareMemory) {
+  const auto calls = [&] { add_two(ctx_, value_.Data()); };
+  const wk::Graph graph{ctx_, calls};
+  const auto loan = ctx_.BorrowScratch(4);
+  EXPECT_EQ(error_of([&] { graph.Launch(); }),
+            "Graph: the graph's scratch memory is borrowed: end that loan first");
+  EXPECT_EQ(error_of([&] { wk::Graph(ctx_, calls); }),
+            "wavekit: scratch memory that was borrowed before a capture is still out during it");
+  EXPECT_TRUE(value_.IsUntouched());
+}
+
 TEST_F(Scratch, ADryRunCountsNestedLoansTogether) {
   const auto calls = [&] {
     const auto outer = ctx_.BorrowScratch(1000);
@@ -154,10 +165,13 @@ TEST_F(Scratch, AnAllocatorMayEndFirst) {
   std::optional<TrackingAllocator> allocator{std::in_place};
   wk::Context ctx{stream_.Get(), {.allocator = &*allocator}};
   add_two(ctx, value_.Data());
+  const wk::Graph graph{ctx, [&] { add_two(ctx, value_.Data()); }};
   void* const memory = allocator->live.begin()->first;
   allocator.reset();
   wk::platform::deallocate_on(stream_.Get(), memory);
   EXPECT_EQ(error_of([&] { add_two(ctx, value_.Data()); }),
+            "wavekit: the context's allocator has been destroyed");
+  EXPECT_EQ(error_of([&] { graph.Launch(); }),
             "wavekit: the context's allocator has been destroyed");
   EXPECT_EQ(value_.Get()[0], 2);
 }
@@ -165,7 +179,7 @@ TEST_F(Scratch, AnAllocatorMayEndFirst) {
 TEST_F(Scratch, ADeviceWithoutMemoryPoolsHasItToo) {
   const auto pool = std::make_shared<wk::detail::ScratchPool>(ctx_.Queue(), nullptr, false);
   for (const std::size_t bytes : {1000, 1001}) {
-    const wk::detail::Scratch scratch{pool, bytes};
+    const wk::detail::Scratch scratch{pool, bytes, wk::detail::Borrower::kUser};
     wk::launch(ctx_, AddOne{}, {.block = 1}, value_.Data(), scratch.At<int>());
     wk::launch(ctx_, AddOne{}, {.block = 1}, scratch.At<int>(), value_.Data());
   }

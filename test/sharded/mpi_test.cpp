@@ -140,6 +140,8 @@ TEST(MpiAdapter, EveryRankThrowsIfOneFailsOrDisagrees) {
   EXPECT_EQ(error_of_gather(comm.Rank() == 1 ? 2 : 1),
             "MpiCommunicator: the ranks disagree on rows, k or types: their messages have from 1 "
             "to 2 bytes");
+  EXPECT_NE(comm.Rank() == 1 ? error_of([&] { comm.SkipAllGather(); }) : error_of_gather(1),
+            "no error");
   expect_gathers(ctx, comm);
 }
 

@@ -22,7 +22,7 @@ class TorchAllocator final : public wk::Allocator {
                   wk::StreamHandle /*stream*/) noexcept override {}
 };
 
-// A context serves one thread at a time, and autograd has threads of its own.
+// Each thread has its own contexts, since a call releases all of its context's scratch memory.
 wk::Context& context_for(std::int64_t device, std::int64_t stream) {
   static TorchAllocator allocator;
   thread_local std::map<std::pair<std::int64_t, std::int64_t>, wk::Context> contexts;

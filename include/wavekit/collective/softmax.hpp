@@ -77,7 +77,9 @@ class SoftmaxOperator {
   }
 
   // From a Distance to a natural logarithm, and to an argument for `exponential`.
-  WAVEKIT_DEVICE T Slope() const { return slope_; }
+  WAVEKIT_DEVICE T Slope(T max) const {
+    return BoostAt(max) == boost_ ? slope_ : NumericLimits<T>::Max();
+  }
   WAVEKIT_DEVICE T Rate() const { return rate_; }
 
   // The greatest of `max` and the keys of some values. It passes over NaN.
@@ -94,7 +96,9 @@ class SoftmaxOperator {
   WAVEKIT_DEVICE T Weight(T x, T max) const {
     return detail::exponential(ieee::multiply(Distance(x, max), rate_));
   }
-  WAVEKIT_DEVICE T LogWeight(T x, T max) const { return ieee::multiply(Distance(x, max), slope_); }
+  WAVEKIT_DEVICE T LogWeight(T x, T max) const {
+    return ieee::multiply(Distance(x, max), Slope(max));
+  }
 
   // The same state, with a maximum that is no lower.
   WAVEKIT_DEVICE State Raised(const State& state, T max) const {
@@ -130,10 +134,11 @@ class SoftmaxOperator {
 
  private:
   static constexpr int kBias = detail::FormatOf<T>::kBias;
+  // The factor that is split off a scale too large for T.
   static constexpr T kBoost = 0x1p64;
 
-  // Boosting a large maximum could overflow. Other keys are then so far below it that the slope
-  // alone gives them no weight.
+  // A large maximum would overflow with that factor. It needs none: any other key is then so far
+  // below it that its weight is 0 and its logarithm -inf.
   WAVEKIT_DEVICE T BoostAt(T max) const {
     return ieee::less(detail::absolute(max), T{0x1p60}) ? boost_ : T{1};
   }
@@ -151,7 +156,7 @@ class SoftmaxOperator {
   }
 
   T unit_ = 0;
-  T boost_ = 1;
+  T boost_ = 1;  // or kBoost
   T slope_ = 1;
   T rate_ = 1;
 };

@@ -12,7 +12,7 @@ class WideFactor {
   explicit WideFactor(double factor) {
     constexpr int kLimit = FormatOf<T>::kBias - 1;
     const ScaledDouble whole{factor};
-    // Past twice the range, only subnormal numbers have a product that is neither 0 nor infinite.
+    // Two factors, each within T's range. An exponent that even they can't hold is clamped.
     const std::int64_t first = math::clamp(whole.Exponent(), -kLimit, kLimit);
     const std::int64_t second = math::clamp(whole.Exponent() - first, -kLimit, kLimit);
     rounded_ = type_convert<T>(ScaledDouble{whole.Significand(), first});

@@ -30,7 +30,7 @@ struct Bits {
   WAVEKIT_HOST_DEVICE constexpr bool IsNan() const { return Magnitude() > kInfinity; }
 
   // Orders numbers, with -0 equal to +0.
-  WAVEKIT_HOST_DEVICE constexpr auto Rank() const {
+  WAVEKIT_HOST_DEVICE constexpr auto OrderKey() const {
     const auto magnitude = static_cast<std::make_signed_t<Word>>(Magnitude());
     return word >= kSign ? -magnitude : magnitude;
   }
@@ -45,7 +45,7 @@ WAVEKIT_HOST_DEVICE constexpr bool flushes() {
 
 // The optimiser can't simplify an operation on the result, such as a product with 0.
 template <class T>
-WAVEKIT_HOST_DEVICE constexpr T hidden(T x) {
+WAVEKIT_HOST_DEVICE constexpr T opaque(T x) {
   if constexpr (platform::kAssumesFinite && Binary<T>) return bit_cast<T>(x);
   return x;
 }
@@ -84,7 +84,7 @@ WAVEKIT_HOST_DEVICE constexpr bool is_finite(T x) {
       if (platform::kAssumesFinite || flushes<T>()) {                       \
         const Bits x{a};                                                    \
         const Bits y{b};                                                    \
-        return !x.IsNan() && !y.IsNan() && x.Rank() op y.Rank();            \
+        return !x.IsNan() && !y.IsNan() && x.OrderKey() op y.OrderKey();    \
       }                                                                     \
     }                                                                       \
     return a op b;                                                          \
@@ -105,7 +105,8 @@ WAVEKIT_HOST_DEVICE constexpr double to_double(float x) {
     return y;
 #else
     const Bits bits{x};
-    if (bits.Magnitude() != 0 && bits.Magnitude() < bits.kMinNormal) return bits.Rank() * 0x1p-149;
+    if (bits.Magnitude() != 0 && bits.Magnitude() < bits.kMinNormal)
+      return bits.OrderKey() * 0x1p-149;
 #endif
   }
   return x;
@@ -142,9 +143,9 @@ WAVEKIT_HOST_DEVICE constexpr float to_float(double x) {
 // Flushing can't have changed a result from 2^-100 up to the largest float. Others are worked out
 // again in double, which is wide enough for the second rounding to be harmless.
 #define WAVEKIT_WITHOUT_FLUSHING(op, instruction)                            \
-  const float y = hidden(a) op hidden(b);                                    \
+  const float y = opaque(a) op opaque(b);                                    \
   if (is_finite(y) && Bits{y}.Magnitude() >= Bits{0x1p-100F}.word) return y; \
-  return to_float(hidden(to_double(a)) op hidden(to_double(b)))
+  return to_float(opaque(to_double(a)) op opaque(to_double(b)))
 #endif
 
 #define WAVEKIT_ARITHMETIC(name, op, instruction)                        \
@@ -156,7 +157,7 @@ WAVEKIT_HOST_DEVICE constexpr float to_float(double x) {
         WAVEKIT_WITHOUT_FLUSHING(op, instruction);                       \
       }                                                                  \
     }                                                                    \
-    return static_cast<T>(hidden(a) op hidden(b));                       \
+    return static_cast<T>(opaque(a) op opaque(b));                       \
   }
 
 WAVEKIT_ARITHMETIC(add, +, "add")
@@ -184,7 +185,7 @@ WAVEKIT_HOST_DEVICE constexpr T divide(T a, std::type_identity_t<T> b) {
     }
 #endif
   }
-  const auto quotient = static_cast<T>(hidden(a) / hidden(b));
+  const auto quotient = static_cast<T>(opaque(a) / opaque(b));
 #if defined(__HIP_DEVICE_COMPILE__)
   // Fast math leaves out this last step, which deals with zeros and infinities.
   if constexpr (std::is_same_v<T, double>) {

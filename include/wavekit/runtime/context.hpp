@@ -55,7 +55,11 @@ class Context {
   std::size_t ScratchBytes() const { return scratch_->Bytes(); }
   void ReserveScratch(std::size_t bytes) { BorrowScratch(bytes); }
   Allocator* ScratchAllocator() const { return scratch_->GetAllocator(); }
-  detail::Scratch BorrowScratch(std::size_t bytes) { return {scratch_, bytes}; }
+
+  // For your own kernels. Calls that are made while the result lives get other memory.
+  detail::Scratch BorrowScratch(std::size_t bytes) {
+    return {scratch_, bytes, detail::Borrower::kUser};
+  }
 
   // Gives the scratch memory back, in stream order. What a graph uses stays until that graph ends.
   void ReleaseScratch() {
@@ -66,7 +70,9 @@ class Context {
   // Sets device memory, in stream order.
   void FillBytes(void* memory, int byte, std::size_t bytes) const {
     const detail::WorkQueue::Lock lock{*queue_};
-    if (!IsDryRun()) platform::fill_bytes(Stream(), memory, byte, bytes);
+    if (IsDryRun()) return;
+    scratch_->RequireLoansOfThisCapture();
+    platform::fill_bytes(Stream(), memory, byte, bytes);
   }
 
   // Checks and plans the operations and launches that `calls()` makes on this context, but runs
@@ -94,6 +100,10 @@ class Context {
 
   const std::shared_ptr<detail::WorkQueue>& Queue() const { return queue_; }
   detail::ScratchPool& Pool() const { return *scratch_; }
+
+  detail::Scratch ScratchForCall(std::size_t bytes) {
+    return {scratch_, bytes, detail::Borrower::kOperation};
+  }
 
   // Whether kernels can use this address. In a dry run, any will do.
   bool CanReach(std::uintptr_t address) {

@@ -20,8 +20,8 @@ class Graph {
     bool threw = true;
     ctx.Pool().ShareBlocksWith(&scratch_);
     const detail::ScopeExit end{[&] {
-      ctx.Pool().ShareBlocksWith(nullptr);
       if (threw) platform::abandon_capture(queue_->Stream());
+      ctx.Pool().ShareBlocksWith(nullptr);
     }};
     calls();
     threw = false;
@@ -30,6 +30,7 @@ class Graph {
 
   void Launch() const {
     const detail::WorkQueue::Lock lock{*queue_};
+    for (const auto& block : scratch_) block->RequireFreeForGraph();
     platform::launch_graph(graph_.get(), queue_->Stream());
     if (!scratch_.empty()) queue_->RecordProgress();
   }

@@ -73,6 +73,7 @@ void launch_call(Context& ctx, platform::Launch launch, const Call& call) {
   const auto* entry = reinterpret_cast<const void*>(&platform::kernel_entry<Kernel, Call>);
   const WorkQueue::Lock lock{*ctx.Queue()};
   if (ctx.IsDryRun()) return ctx.NoteLaunch(signature_with<Kernel>(), entry, launch);
+  ctx.Pool().RequireLoansOfThisCapture();
   const bool may_start_early = ctx.PrepareKernel(entry, launch, platform::prepare_kernel);
   launch.early_start = launch.early_start && may_start_early;
   platform::launch_kernel<Kernel>(ctx.Stream(), launch, call);
@@ -103,7 +104,7 @@ struct CallInMemory {
 // For a call that is too large to be a kernel's parameter.
 template <class Kernel, class Call>
 void launch_from_scratch(Context& ctx, platform::Launch launch, const Call& call) {
-  const Scratch scratch = ctx.BorrowScratch(sizeof(Call));
+  const Scratch scratch = ctx.ScratchForCall(sizeof(Call));
   // Dependent, so that only programs that come here compile that kernel.
   std::conditional_t<sizeof(Call) != 0, UploadKernel, void> upload{};
   for (std::size_t done = 0; done < sizeof(Call); done += upload.count) {

@@ -28,6 +28,9 @@ class ScratchLayout {
 
 using ScratchBlocks = std::vector<std::shared_ptr<ScratchBlock>>;
 
+// An operation's loan ends with its call. A user's may still be out when a capture begins.
+enum class Borrower : bool { kOperation, kUser };
+
 // Everything but Bytes and the destructor needs the queue's Lock.
 class ScratchPool {
  public:
@@ -47,8 +50,12 @@ class ScratchPool {
   }
 
   void ReleaseAll() {
-    outgrown_.clear();
-    ScratchBlock::Release(std::move(current_));
+    if (platform::is_capturing(Queue().Stream())) {
+      if (current_ != nullptr) outgrown_.push_back(std::move(current_));
+    } else {
+      outgrown_.clear();
+      ScratchBlock::Release(std::move(current_));
+    }
     of_capture_.reset();
     source_->Link()->FreeReturned();
   }
@@ -57,7 +64,13 @@ class ScratchPool {
   // block. Until this is called again with null, `blocks` gets every block that is used.
   void ShareBlocksWith(ScratchBlocks* blocks) {
     graph_blocks_ = blocks;
-    if (blocks != nullptr && current_ != nullptr && current_->IsLent()) blocks->push_back(current_);
+    if (blocks == nullptr && source_->FreesInStreamOrder()) outgrown_.clear();
+  }
+
+  // A graph can't own memory that was lent before its capture began.
+  void RequireLoansOfThisCapture() const {
+    if (uncaptured_user_loans_ == 0 || !platform::is_capturing(Queue().Stream())) return;
+    fail("wavekit", "scratch memory that was borrowed before a capture is still out during it");
   }
 
   // Until this is called again with null, loans get no memory, and `most_bytes` is their peak.
@@ -75,6 +88,7 @@ class ScratchPool {
     const bool capturing = platform::is_capturing(Queue().Stream());
     // An ordinary call must not wait for the device.
     if (capturing || source_->FreesInStreamOrder()) source_->Link()->FreeReturned();
+    if (!capturing && source_->FreesInStreamOrder()) outgrown_.clear();
     source_->RequireAllocator();
     if (capturing && graph_blocks_ == nullptr) return BlockOfCapture(bytes);
     if (current_ == nullptr || !current_->HasRoomFor(bytes)) Grow(bytes, capturing);
@@ -87,10 +101,14 @@ class ScratchPool {
   void Grow(std::size_t bytes, bool capturing) {
     // With room for the loans that are out, the same calls will fit one block next time.
     bytes += lent_bytes_;
-    if (!source_->FreesInStreamOrder() && current_ != nullptr) {
-      // Freeing would wait, so the old block stays. Growing by half keeps such blocks few.
+    if (current_ != nullptr && !source_->FreesInStreamOrder()) {
+      // Freeing would wait, so an ordinary call keeps the old block. Growing by half keeps those
+      // few.
       bytes = AtLeastHalfMore(bytes, *current_);
       if (!capturing) outgrown_.push_back(current_);
+    } else if (current_ != nullptr && capturing) {
+      outgrown_.push_back(
+          current_);  // HIP can't wait for the stream's earlier work until the capture ends
     }
     ScratchBlock::Release(std::move(current_));
     current_ = std::make_shared<ScratchBlock>(source_, bytes, capturing);
@@ -122,25 +140,30 @@ class ScratchPool {
   ScratchBlocks* graph_blocks_ = nullptr;
   std::size_t* measured_ = nullptr;
   std::size_t lent_bytes_ = 0;
+  int uncaptured_user_loans_ = 0;
 };
 
 // Scratch memory for one call, with undefined contents. Keep it until the call's last launch: until
 // then, other threads' calls on the context wait.
 class Scratch {
  public:
-  Scratch(std::shared_ptr<ScratchPool> pool, std::size_t bytes)
+  Scratch(std::shared_ptr<ScratchPool> pool, std::size_t bytes, Borrower borrower)
       : pool_(std::move(pool)), lock_(pool_->Queue()), bytes_(bytes) {
     if (bytes == 0) return;
     if (bytes > INT64_MAX) fail("wavekit", "there are no ", bytes, " bytes of scratch");
     block_ = pool_->BlockFor(bytes);
     if (block_ != nullptr) offset_ = block_->Push(bytes);
     pool_->lent_bytes_ += aligned_for_scratch(bytes);
+    precedes_captures_ =
+        borrower == Borrower::kUser && !platform::is_capturing(pool_->Queue().Stream());
+    if (precedes_captures_) ++pool_->uncaptured_user_loans_;
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 
   ~Scratch() {
     pool_->lent_bytes_ -= aligned_for_scratch(bytes_);
+    if (precedes_captures_) --pool_->uncaptured_user_loans_;
     if (block_ == nullptr) return;
     block_->Pop(offset_, bytes_);
     pool_->Queue().RecordProgress();
@@ -161,6 +184,7 @@ class Scratch {
   std::shared_ptr<ScratchBlock> block_;
   std::size_t offset_ = 0;
   std::size_t bytes_;
+  bool precedes_captures_ = false;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

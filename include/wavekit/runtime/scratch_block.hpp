@@ -107,6 +107,10 @@ class ScratchBlock {
     if (memory_ == nullptr) return;
     const OnDevice on_device{source_->Queue().Device(), std::nothrow};
     if (!on_device.Selected()) return;
+    if (!source_->FreesInStreamOrder()) {
+      FreeOn(nullptr);  // which itself waits for all work
+      return;
+    }
     [[maybe_unused]] const platform::OutsideCapture outside_capture;
     const StreamOwner stream{platform::try_create_stream()};
     if (stream == nullptr) return;
@@ -133,8 +137,13 @@ class ScratchBlock {
         });
   }
 
+  // A graph's kernels use the block from its start.
+  void RequireFreeForGraph() const {
+    source_->RequireAllocator();
+    if (loans_ > 0) fail("Graph", "the graph's scratch memory is borrowed: end that loan first");
+  }
+
   std::size_t Bytes() const { return bytes_; }
-  bool IsLent() const { return loans_ > 0; }
   bool HasRoomFor(std::size_t bytes) const { return top_ <= bytes_ && bytes <= bytes_ - top_; }
 
   unsigned char* At(std::size_t offset) const {

@@ -23,6 +23,10 @@ class Communicator {
   // A failure throws Error.
   virtual void AllGather(Context& ctx, const void* message, void* gathered, std::size_t bytes) = 0;
 
+  // Takes the place of AllGather in an operation with no rows. It throws if it can tell that
+  // another rank has rows, or has failed.
+  virtual void SkipAllGather() {}
+
   // Takes the place of AllGather on a rank whose operation has failed. If the other ranks can be
   // made to throw from their AllGather, it does that and returns true.
   virtual bool AnnounceFailure() noexcept { return false; }

@@ -113,7 +113,7 @@ void run_cross_entropy(Context& ctx, sharded::Communicator& comm,
       check_cross_entropy(logits, labels, loss, gradients[0], options);
   require_reachable(ctx, kCrossEntropy, logits, labels, loss, dlogits...);
   const RowNumbers rows{logits.layout, axis};
-  if (rows.Count() == 0) return;
+  if (rows.Count() == 0) return comm.SkipAllGather();
 
   using Real = std::common_type_t<
       row_engine::real_of_t<typename Logits::value_type, typename Losses::stored_type>,

@@ -20,7 +20,7 @@ class Exchange {
         message_(layout_.Add(message_bytes)),
         gathered_(layout_.Add(message_bytes * comm.Size())),
         merged_(layout_.Add(merged_bytes)),
-        scratch_(ctx.BorrowScratch(layout_.Bytes())) {}
+        scratch_(ctx.ScratchForCall(layout_.Bytes())) {}
 
   template <class T>
   T* Message() const {

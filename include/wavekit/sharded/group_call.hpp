@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <utility>
 
 #include "wavekit/sharded/communicator.hpp"
 
@@ -25,6 +26,10 @@ class GroupCall final : public sharded::Communicator {
   void AllGather(Context& ctx, const void* message, void* gathered, std::size_t bytes) override {
     is_awaited_ = false;
     comm_.AllGather(ctx, message, gathered, bytes);
+  }
+
+  void SkipAllGather() override {
+    if (std::exchange(is_awaited_, false)) comm_.SkipAllGather();
   }
 
   bool AnnounceFailure() noexcept override {

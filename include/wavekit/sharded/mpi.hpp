@@ -48,18 +48,16 @@ class MpiCommunicator final : public Communicator {
     if (!IsRunning()) detail::fail(kName, "MPI is finalised");
     unsigned char* const staging = Stage(ctx, message, bytes);
     const auto count = static_cast<int>(bytes);
-    const Agreement agreement = Agree(count);
-    Check(agreement.status, "MPI_Allreduce");
-    if (agreement.least_bytes < 0) detail::fail(kName, "the call failed on another rank");
-    if (agreement.least_bytes != agreement.most_bytes) {
-      detail::fail(kName, "the ranks disagree on rows, k or types: their messages have from ",
-                   agreement.least_bytes, " to ", agreement.most_bytes, " bytes");
-    }
+    RequireAgreement(count);
     Check(MPI_Allgather(MPI_IN_PLACE, count, MPI_BYTE, staging, count, MPI_BYTE, comm_),
           "MPI_Allgather");
     platform::copy_bytes(ctx.Stream(), gathered, staging, bytes * size_);
     // The next call may come on another stream, and reuses the staging buffer.
     ctx.Synchronize();
+  }
+
+  void SkipAllGather() override {
+    if (IsRunning()) RequireAgreement(0);
   }
 
   bool AnnounceFailure() noexcept override {
@@ -96,6 +94,16 @@ class MpiCommunicator final : public Communicator {
     int extremes[] = {-bytes, bytes};
     const int status = MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT, MPI_MAX, comm_);
     return {status, -extremes[0], extremes[1]};
+  }
+
+  void RequireAgreement(int bytes) const {
+    const Agreement agreement = Agree(bytes);
+    Check(agreement.status, "MPI_Allreduce");
+    if (agreement.least_bytes < 0) detail::fail(kName, "the call failed on another rank");
+    if (agreement.least_bytes != agreement.most_bytes) {
+      detail::fail(kName, "the ranks disagree on rows, k or types: their messages have from ",
+                   agreement.least_bytes, " to ", agreement.most_bytes, " bytes");
+    }
   }
 
   // Returns a buffer for all the ranks' messages, with this rank's in its place.

@@ -135,10 +135,10 @@ void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduc
                    const ReduceTuning& tuning) {
   using Partial = R::Partial;
   const Blend blend{kReduceTensor, options};
-  if (call.rows.Count() == 0) return;
+  if (call.rows.Count() == 0) return comm.SkipAllGather();
   const Exchange exchange{ctx, comm, call.rows.Count() * sizeof(Message<Partial, Counts>)};
   const Reduction<S, R, Kernels> reduction{call.local, source, ctx.Device(), tuning};
-  const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
+  const Scratch scratch = ctx.ScratchForCall(reduction.ScratchBytes());
   const PostPartial<Partial, Counts> post{exchange.Message<Message<Partial, Counts>>(), call.offset,
                                           call.local.rows.RowLength()};
   reduction.Run(ctx, reducer, post, scratch.At<Partial>());

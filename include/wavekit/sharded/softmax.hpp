@@ -63,7 +63,7 @@ void run_softmax(Context& ctx, sharded::Communicator& comm, SoftmaxKind kind, co
   require_disjoint_or_in_place(operation, output, input);
   require_reachable(ctx, operation, input, output);
   const RowNumbers rows{input.layout, axes};
-  if (rows.Count() == 0) return;
+  if (rows.Count() == 0) return comm.SkipAllGather();
 
   using Real = row_engine::real_of_t<typename decltype(input.source)::value_type, element_of_t<Y>>;
   using Whole = SoftmaxOfWhole<Real>;

@@ -50,7 +50,7 @@ void select_across(Context& ctx, sharded::Communicator& comm, const Input<S>& x,
   require_index_range_of_shard(ctx, comm, kTopk, indices,
                                request.first_position + length_on(x.layout, axis), bytes,
                                kSpoiledIndexByte);
-  if (entries == 0) return;
+  if (entries == 0) return comm.SkipAllGather();
 
   const Exchange exchange{ctx, comm, bytes,
                           bytes * math::integer_divide_ceil(comm.Size(), kListsAtOnce)};

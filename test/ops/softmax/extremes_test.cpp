@@ -52,6 +52,7 @@ TEST(SoftmaxExtremes, AScaleMayBeOutsideTheRangeOfFloat) {
     check(-1e44, 0, 1e-43);
     check(1e40, 1, 1.001);
     check(1e40, 1e30, 3e38);
+    check(1e39, 0x1p61 - 0x1p38, 0x1p61);
   }
   EXPECT_TRUE(
       Forward<double>::Check(ctx, {.lengths = {2}, .scale = 1e-310, .values = {0, -DBL_MAX}}));

@@ -80,7 +80,8 @@ struct CrossEntropy {
     }
     if (ieee::greater(smoothing, 0))
       Plus{}(distance, ieee::multiply(smoothing, total.mean_distance));
-    T loss = ieee::subtract(logarithm(total.sum), ieee::multiply(distance, Softmax().Slope()));
+    T loss =
+        ieee::subtract(logarithm(total.sum), ieee::multiply(distance, Softmax().Slope(total.max)));
     if (!IsClass(row.marked)) loss = NumericLimits<T>::QuietNaN();
     store_one(losses, offsets[3], row.marked == ignore_index ? 0 : loss);
   }

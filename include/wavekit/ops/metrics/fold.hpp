@@ -56,7 +56,7 @@ void fold_metrics(Context& ctx, const Term& term, long_index_t count, long_index
                 device.multiprocessors * (device.threads_per_multiprocessor / kThreads));
   LaunchConfig config{.block = kThreads, .shared_bytes = sizeof(BlockScratch<Metrics>)};
   if (blocks <= 1) return launch(ctx, FoldMetricsKernel{}, config, term, count, samples, totals);
-  const Scratch scratch = ctx.BorrowScratch(blocks * sizeof(Metrics));
+  const Scratch scratch = ctx.ScratchForCall(blocks * sizeof(Metrics));
   auto* parts = scratch.At<Metrics>();
   config.grid = blocks;
   launch(ctx, FoldMetricsKernel{}, config, term, count, samples, parts);

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "wavekit/config.hpp"
+#include "wavekit/platform/ieee.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
@@ -11,9 +11,9 @@ struct Metrics {
   WAVEKIT_HOST_DEVICE constexpr Metrics& operator+=(const Metrics& other) {
     samples += other.samples;
     correct += other.correct;
-    cross_entropy += other.cross_entropy;
-    squared_error += other.squared_error;
-    absolute_error += other.absolute_error;
+    cross_entropy = ieee::add(cross_entropy, other.cross_entropy);
+    squared_error = ieee::add(squared_error, other.squared_error);
+    absolute_error = ieee::add(absolute_error, other.absolute_error);
     return *this;
   }
 

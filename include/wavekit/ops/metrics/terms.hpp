@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "wavekit/functor/element_wise.hpp"
 #include "wavekit/ops/common/integers.hpp"
 #include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/metrics/metrics.hpp"
@@ -43,10 +44,10 @@ template <Source Predictions, Source Targets>
 struct RegressionTerm {
   WAVEKIT_DEVICE void operator()(Metrics& sum, long_index_t element) const {
     const Offsets<2> at = elements(element);
-    const double error = type_convert<double>(load_one(predictions, at[0])) -
-                         type_convert<double>(load_one(targets, at[1]));
-    sum.squared_error += error * error;
-    sum.absolute_error += error < 0 ? -error : error;
+    const double error = ieee::subtract(type_convert<double>(load_one(predictions, at[0])),
+                                        type_convert<double>(load_one(targets, at[1])));
+    sum.squared_error = ieee::add(sum.squared_error, ieee::multiply(error, error));
+    sum.absolute_error = ieee::add(sum.absolute_error, absolute(error));
   }
 
   Predictions predictions;

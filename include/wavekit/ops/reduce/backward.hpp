@@ -80,7 +80,7 @@ void summarize_and_map(Context& ctx, const BackwardLayouts& layouts, const Reduc
   ScratchLayout scratch_layout;
   const std::size_t partials_at = scratch_layout.Add(reduction.ScratchBytes());
   const std::size_t summaries_at = scratch_layout.Add(problem.rows.RowCount() * sizeof(Summary));
-  const Scratch scratch = ctx.BorrowScratch(scratch_layout.Bytes());
+  const Scratch scratch = ctx.ScratchForCall(scratch_layout.Bytes());
   auto* const summaries = scratch.At<Summary>(summaries_at);
   reduction.Run(ctx, gradient, StoreSummary<Gradient, Y, Dy>{gradient, y, dy, summaries},
                 scratch.At<typename Gradient::Partial>(partials_at));

@@ -54,7 +54,7 @@ void run_reduction(Context& ctx, const ReduceProblem& problem, const S& source, 
   const Blend blend{kReduceTensor, options};
   if (problem.rows.RowCount() == 0) return;
   const Reduction<S, R, Kernels> reduction{problem, source, ctx.Device(), tuning};
-  const Scratch scratch = ctx.BorrowScratch(reduction.ScratchBytes());
+  const Scratch scratch = ctx.ScratchForCall(reduction.ScratchBytes());
   const Finish<Partial, Last, Y, Indices> finish{last, blend, y, indices};
   reduction.Run(ctx, reducer, finish, scratch.At<Partial>());
 }

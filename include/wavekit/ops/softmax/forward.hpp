@@ -45,8 +45,8 @@ struct SoftmaxForward : row_engine::PlainRows {
   // The two kinds differ by one conditional instruction.
   WAVEKIT_DEVICE T Map(Factors factors, Array<T, 1> x) const {
     const bool log = kind == SoftmaxKind::kLog;
-    const T exponent =
-        ieee::multiply(softmax.Distance(x[0], factors.max), log ? softmax.Slope() : softmax.Rate());
+    const T exponent = ieee::multiply(softmax.Distance(x[0], factors.max),
+                                      log ? softmax.Slope(factors.max) : softmax.Rate());
     return ieee::add(ieee::multiply(log ? exponent : exponential(exponent), factors.factor),
                      factors.term);
   }

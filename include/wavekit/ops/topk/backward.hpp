@@ -33,9 +33,9 @@ struct TopkGradientCall {
       : repeats_at(stages ? aligned_for_scratch(problem.rows.RowCount() * problem.k *
                                                 sizeof(typename Dx::stored_type))
                           : 0),
-        scratch(ctx.BorrowScratch(repeats_at + RepeatFinder::ScratchBytes(problem.rows.RowCount(),
-                                                                          problem.rows.RowLength(),
-                                                                          problem.k))),
+        scratch(ctx.ScratchForCall(repeats_at + RepeatFinder::ScratchBytes(problem.rows.RowCount(),
+                                                                           problem.rows.RowLength(),
+                                                                           problem.k))),
         gradients{dvalues,
                   indices,
                   make_accumulating_sink(dx, accumulate),

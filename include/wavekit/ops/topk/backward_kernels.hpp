@@ -67,11 +67,11 @@ struct ScatterGradientKernel {
   WAVEKIT_DEVICE void operator()(long_index_t first_block, const Gradients& gradients) const {
     const long_index_t id =
         (first_block + get_block_1d_id()) * kMaxThreads + get_thread_local_1d_id();
-    const RepeatFinder& slots = gradients.repeats;
-    if (id >= slots.count) return;
-    const auto [row, slot] = slots.k.DivideWithRemainder(id);
+    const RepeatFinder& sizes = gradients.repeats;
+    if (id >= sizes.count) return;
+    const auto [row, slot] = sizes.k.DivideWithRemainder(id);
     const Offsets<3> start = gradients.starts(row);
-    const long_index_t position = gradients.Position(start, slot, slots.length);
+    const long_index_t position = gradients.Position(start, slot, sizes.length);
     if (position < 0) return;
     const auto incoming = gradients.Incoming(start, slot);
     using Sum = compute_type_t<std::remove_const_t<decltype(incoming)>>;

@@ -93,7 +93,7 @@ void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& ro
     }
   }
 
-  const Scratch scratch = ctx.BorrowScratch(plan.scratch.bytes);
+  const Scratch scratch = ctx.ScratchForCall(plan.scratch.bytes);
   const SummaryOf<Rows> summary{plan.summary,
                                 scratch.At<typename Rows::Key>(plan.scratch.summary_keys),
                                 scratch.At<typename Rows::State>(plan.scratch.summary_states)};

@@ -1,4 +1,4 @@
-// The two calls for which the CUDA runtime won't do. They are looked up through the runtime, so
+// The calls for which the CUDA runtime won't do. They are looked up through the runtime, so
 // that programs needn't link the driver's library.
 #pragma once
 
@@ -25,14 +25,14 @@ WAVEKIT_LIBRARY_LOCAL ErrorCode set_kernel_attribute(const void* entry, cudaFunc
   return static_cast<ErrorCode>(kSet(function, attribute, value));
 }
 
-// Whether the driver has reserved this address, even if no memory is behind it yet.
-inline bool is_reserved_by_driver(const void* pointer) {
-  static auto* const kGet =
-      driver_function<int(unsigned, const int*, void**, const void*)>("cuPointerGetAttributes");
-  const int range_start_attribute = 11;  // CU_POINTER_ATTRIBUTE_RANGE_START_ADDR
-  void* start = nullptr;
-  void* results[] = {&start};
-  return kGet(1, &range_start_attribute, results, pointer) == 0 && start != nullptr;
+// Tells ordinary host memory from a range that the driver has only reserved: just the first can be
+// pinned. cudaHostRegister would leave its failure for the user's cudaGetLastError.
+inline bool is_host_memory(const void* pointer) {
+  static auto* const kPin =
+      driver_function<int(const void*, std::size_t, unsigned)>("cuMemHostRegister");
+  static auto* const kUnpin = driver_function<int(const void*)>("cuMemHostUnregister");
+  const OutsideCapture outside_capture;
+  return kPin(pointer, 1, 0) == 0 && kUnpin(pointer) == 0;
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::platform

@@ -65,7 +65,7 @@ inline void deallocate_on(StreamHandle stream, void* memory) noexcept {
 inline MemoryKind memory_kind(const void* pointer, StreamHandle stream) {
   const MemoryKind kind = mapped_memory_kind(pointer);
   if (kind != MemoryKind::kUnreachable || !is_capturing(stream)) return kind;
-  return is_reserved_by_driver(pointer) ? MemoryKind::kDevice : kind;
+  return is_host_memory(pointer) ? kind : MemoryKind::kDevice;
 }
 
 inline void synchronize_beside_capture(StreamHandle stream) { synchronize(stream); }

@@ -16,7 +16,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 template <>
 struct NativeFloat<Encoding::kHalf> {
   WAVEKIT_HOST_DEVICE static float Decode(std::uint16_t bits) {
-    return ieee::hidden(static_cast<float>(bit_cast<_Float16>(bits)));
+    return ieee::opaque(static_cast<float>(bit_cast<_Float16>(bits)));
   }
   WAVEKIT_HOST_DEVICE static std::uint16_t Encode(float value) {
     // The compiler would fuse a product with this conversion, as `a * b + 0`, and so lose a -0.

@@ -30,7 +30,7 @@ void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
   layout.Add(bytes_for(plan.parts));
   const std::size_t second =
       layout.Add(bytes_for(math::integer_divide_ceil(plan.parts, kMergeRun)));
-  const Scratch scratch = ctx.BorrowScratch(layout.Bytes());
+  const Scratch scratch = ctx.ScratchForCall(layout.Bytes());
   Statistic* partials = scratch.At<Statistic>();
   Statistic* spare = scratch.At<Statistic>(second);
 
