@@ -32,8 +32,12 @@ struct SoftmaxTopkBackwardOptions {
 
 namespace detail {
 
-inline double finite_scale(const char* operation, double scale) {
+template <class Real>
+double finite_scale(const char* operation, double scale) {
   if (!ieee::is_finite(scale)) fail(operation, "scale = ", scale, " is not finite");
+  if (SoftmaxOperator<Real>::IsHuge(scale)) {
+    fail(operation, "scale = ", scale, " is too large for ", element_name<Real>());
+  }
   return scale;
 }
 
@@ -52,13 +56,13 @@ void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indic
   const auto places = make_output(kName, "indices", indices);
   const TopkProblem problem = make_topk_problem(ctx, kName, input, nullptr, kept, places,
                                                 options.axis, options.row_lengths);
-  const double scale = finite_scale(kName, options.scale);
+  const double scale = finite_scale<Real>(kName, options.scale);
   const int sign = (scale > 0 ? 1 : 0) - (scale < 0 ? 1 : 0);
   run_topk<topk_kernels_for<const X>()>(
       ctx, problem, {true, true, options.row_lengths, tuning},
       SignedSource<Reader>{input.source, sign},
-      Probabilities<Real>{SoftmaxOperator<Real>{sign == 0 ? 1 : scale * sign}, options.renormalize,
-                          options.log},
+      Probabilities<Real>{SoftmaxOperator<Real, false>{sign == 0 ? 1 : scale * sign},
+                          options.renormalize, options.log},
       kept.sink, as_integers(places.sink), IntegerArray{}, false);
 }
 
@@ -87,10 +91,10 @@ void softmax_topk_backward(Context& ctx, const X& x, const Indices& indices, con
   const auto output = detail::make_output(kName, "dx", dx);
   const detail::TopkProblem problem = detail::make_topk_gradient_problem(
       ctx, kName, input, incoming, places, output, options.axis, options.row_lengths);
-  const double scale = detail::finite_scale(kName, options.scale);
+  const double scale = detail::finite_scale<Real>(kName, options.scale);
   if (output.layout.ElementCount() == 0) return;
-  const detail::Probabilities<Real> scoring{SoftmaxOperator<Real>{scale}, options.renormalize,
-                                            options.log};
+  const detail::Probabilities<Real> scoring{SoftmaxOperator<Real, false>{scale},
+                                            options.renormalize, options.log};
   detail::run_softmax_topk_backward(
       ctx, problem, problem.RowsOf(input.source, scoring, true, options.row_lengths),
       incoming.source, detail::as_integers(places.source), output.sink, scale, options.accumulate);

@@ -286,6 +286,8 @@ TEST(Errors, AScaleThatIsNotFinite) {
       call.real = scale;
       EXPECT_EQ(call.Error(), text("scale = ", scale, " is not finite"));
     }
+    call.real = -1e39;
+    EXPECT_EQ(call.Error(), "scale = -1e+39 is too large for float");
   });
 }
 

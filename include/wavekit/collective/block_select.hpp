@@ -5,8 +5,8 @@
 // list, and a good first bound makes it a single pass.
 //
 // A pass may see other keys than the last did, if the input changes meanwhile or its transform
-// isn't pure. The result is then meaningless, but every loop still ends, and every position is in
-// the set.
+// isn't pure. The result is then meaningless, but every loop still ends, and Select never returns
+// a list with unwritten entries.
 //
 // A set of candidates is a function `for_each(visit)` that calls `visit(batch)` with each of the
 // calling thread's CandidateBatches.
@@ -168,18 +168,8 @@ class BlockSelector {
       if (!likely_fits) Narrow(need, limit, for_each);
       const int count = List(list, capacity, for_each);
       if (count <= capacity) return count;
-      if (!likely_fits) return ListAny(list, capacity);
+      if (!likely_fits) return 0;  // the set has changed, and the list has gaps
     }
-  }
-
-  // For a set that has changed between passes, and has at least `count` candidates.
-  WAVEKIT_DEVICE static int ListAny(Candidate<Key>* list, int count) {
-    WAVEKIT_NO_UNROLL
-    for (int i = get_thread_local_1d_id(); i < count; i += get_block_size()) {
-      list[i] = {0, static_cast<std::uint32_t>(i)};
-    }
-    block_sync_lds();
-    return count;
   }
 
  private:

@@ -35,8 +35,9 @@ struct alignas(2 * sizeof(T)) SoftmaxState {
   T sum;  // of the Weights: 0 if every element was -inf, and NaN after a NaN or +inf
 };
 
-// The arithmetic of softmax(scale * x), and the operator that merges states.
-template <class T>
+// The arithmetic of softmax(scale * x), and the operator that merges states. AnyScale = false
+// saves some instructions a vector, and is for scales that aren't IsHuge.
+template <class T, bool AnyScale = true>
 class SoftmaxOperator {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
                 "Softmax computes in float or double.");
@@ -55,8 +56,13 @@ class SoftmaxOperator {
     const std::int64_t exponent = ScaledDouble{size}.Exponent();
     const auto unit = static_cast<double>(ScaledDouble{1, math::clamp(exponent, 1 - kBias, 0)});
     unit_ = static_cast<T>(negative ? -unit : unit);
-    if (ieee::greater(size, NumericLimits<T>::Max() / 2)) boost_ = kBoost;
+    if (AnyScale && IsHuge(size)) boost_ = kBoost;
     SetSlope(ieee::divide(ieee::divide(size, unit), static_cast<double>(boost_)));
+  }
+
+  // Whether T can't hold the scale as a factor of `exponential`'s argument.
+  WAVEKIT_HOST_DEVICE static constexpr bool IsHuge(double scale) {
+    return ieee::greater(detail::absolute(scale), NumericLimits<T>::Max() / 2);
   }
 
   // A scale of 1 whose keys are halves, so that no difference of two overflows.
@@ -71,15 +77,17 @@ class SoftmaxOperator {
 
   // Key(x) - max. With a scale that T can't hold, part of that scale is applied here.
   WAVEKIT_DEVICE T Distance(T x, T max) const {
-    const T boost = BoostAt(max);
+    if constexpr (!AnyScale) return ieee::subtract(Key(x), max);
+    // A large maximum would overflow with that part. It needs none: any other key is then so far
+    // below it that the rest of the scale takes their distance to -inf.
+    const T boost =
+        ieee::less(detail::absolute(max), NumericLimits<T>::Max() / (2 * kBoost)) ? boost_ : T{1};
     return ieee::subtract(ieee::multiply(x, ieee::multiply(unit_, boost)),
                           ieee::multiply(max, boost));
   }
 
   // From a Distance to a natural logarithm, and to an argument for `exponential`.
-  WAVEKIT_DEVICE T Slope(T max) const {
-    return BoostAt(max) == boost_ ? slope_ : NumericLimits<T>::Max();
-  }
+  WAVEKIT_DEVICE T Slope() const { return slope_; }
   WAVEKIT_DEVICE T Rate() const { return rate_; }
 
   // The greatest of `max` and the keys of some values. It passes over NaN.
@@ -96,13 +104,12 @@ class SoftmaxOperator {
   WAVEKIT_DEVICE T Weight(T x, T max) const {
     return detail::exponential(ieee::multiply(Distance(x, max), rate_));
   }
-  WAVEKIT_DEVICE T LogWeight(T x, T max) const {
-    return ieee::multiply(Distance(x, max), Slope(max));
-  }
+  WAVEKIT_DEVICE T LogWeight(T x, T max) const { return ieee::multiply(Distance(x, max), slope_); }
 
   // The same state, with a maximum that is no lower.
   WAVEKIT_DEVICE State Raised(const State& state, T max) const {
-    const T distance = ieee::multiply(ieee::subtract(state.max, max), boost_);
+    T distance = ieee::subtract(state.max, max);
+    if constexpr (AnyScale) distance = ieee::multiply(distance, boost_);
     return {max, ieee::multiply(state.sum, detail::exponential(ieee::multiply(distance, rate_)))};
   }
 
@@ -135,13 +142,7 @@ class SoftmaxOperator {
  private:
   static constexpr int kBias = detail::FormatOf<T>::kBias;
   // The factor that is split off a scale too large for T.
-  static constexpr T kBoost = 0x1p64;
-
-  // A large maximum would overflow with that factor. It needs none: any other key is then so far
-  // below it that its weight is 0 and its logarithm -inf.
-  WAVEKIT_DEVICE T BoostAt(T max) const {
-    return ieee::less(detail::absolute(max), T{0x1p60}) ? boost_ : T{1};
-  }
+  static constexpr T kBoost = sizeof(T) == sizeof(float) ? 0x1p32 : 0x1p64;
 
   WAVEKIT_HOST_DEVICE constexpr void SetSlope(double slope) {
     slope_ = Clamped(slope);

@@ -21,6 +21,10 @@ class WideFactor {
 
   WAVEKIT_DEVICE T Times(T x) const { return ieee::multiply(ieee::multiply(x, rounded_), power_); }
 
+  // If so, Rounded() is the whole factor.
+  bool FitsType() const { return power_ == 1; }
+  WAVEKIT_DEVICE T Rounded() const { return rounded_; }
+
  private:
   T rounded_;
   T power_;  // of two: 1 for a factor that T can hold

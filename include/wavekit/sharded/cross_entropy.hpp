@@ -84,9 +84,10 @@ struct CrossEntropyFinisher {
                                  CrossEntropyPartial<Real> total) const {
     const Offsets<4> offsets{0, 0, addresses[1], addresses[2]};
     const typename Op::Row row = op.Begin(offsets);
-    const Real classes = total.statistic.count;  // only ever a divisor, so it may be rounded
-    reduce::Mul{}(total.statistic.mean_distance,
-                  ieee::divide(static_cast<Real>(kLongestAxis), classes));
+    // The count of classes is only ever a divisor, so it may be rounded.
+    const Real classes = ieee::multiply(total.statistic.share, static_cast<Real>(kLongestAxis));
+    total.statistic.mean_distance =
+        ieee::divide(total.statistic.mean_distance, total.statistic.share);
     if (total.holders != 1) total.statistic.sum = NumericLimits<Real>::QuietNaN();
     op.Report(row, total.statistic, offsets);
     if (factors == nullptr) return;

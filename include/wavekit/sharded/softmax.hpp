@@ -8,14 +8,16 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
-template <class T>
-struct SoftmaxOfShard : SoftmaxForward<T> {
+template <class T, bool AnyScale = true>
+struct SoftmaxOfShard : SoftmaxForward<T, AnyScale> {
   static constexpr int kRowTensors = 1;
 
   WAVEKIT_DEVICE void Report(row_engine::PlainRows::Row /*row*/, SoftmaxState<T> state,
                              const Offsets<3>& offsets) const {
     message[offsets[2]] = state;
   }
+
+  SoftmaxOfShard<T, false> Usual() const { return {SoftmaxForward<T, AnyScale>::Usual(), message}; }
 
   SoftmaxState<T>* message;
 };

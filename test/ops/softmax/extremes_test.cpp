@@ -53,6 +53,7 @@ TEST(SoftmaxExtremes, AScaleMayBeOutsideTheRangeOfFloat) {
     check(1e40, 1, 1.001);
     check(1e40, 1e30, 3e38);
     check(1e39, 0x1p61 - 0x1p38, 0x1p61);
+    check(1e39, 0x1p96 - 0x1p73, 0x1p96);
   }
   EXPECT_TRUE(
       Forward<double>::Check(ctx, {.lengths = {2}, .scale = 1e-310, .values = {0, -DBL_MAX}}));

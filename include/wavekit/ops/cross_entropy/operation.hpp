@@ -14,10 +14,10 @@ struct CrossEntropyStatistic {
   T max;  // this and `sum` are a SoftmaxState, whose alignment would leave padding here
   T sum;
   T labelled_logit;
-  // For label smoothing: the sum of key - max, over the row's length, and how many terms it has. A
-  // plain mean of the logits would lose all of that to an offset that they share.
+  // For label smoothing: the sum of key - max, over the row's length, and the share of the row that
+  // it covers. A plain mean of the logits would lose all of that to an offset that they share.
   T mean_distance;
-  T count;
+  T share;
 };
 
 template <class T, Source Labels, Sink Losses>
@@ -53,7 +53,8 @@ struct CrossEntropy {
   WAVEKIT_DEVICE Statistic Term(Statistic base, Array<T, 1> logit) const {
     // Adding -0 changes nothing, so the compiler leaves it out.
     return {base.max, Softmax().Weight(logit[0], base.max), -T{0},
-            ieee::multiply(Softmax().Distance(logit[0], base.max), reciprocal_length), 1};
+            ieee::multiply(Softmax().Distance(logit[0], base.max), reciprocal_length),
+            reciprocal_length};
   }
 
   WAVEKIT_DEVICE void Mark(Statistic& total, T logit) const { total.labelled_logit = logit; }
@@ -62,14 +63,21 @@ struct CrossEntropy {
     Plus{}(total.sum, part.sum);
     Plus{}(total.labelled_logit, part.labelled_logit);
     Plus{}(total.mean_distance, part.mean_distance);
-    Plus{}(total.count, part.count);
+    Plus{}(total.share, part.share);
   }
 
   WAVEKIT_DEVICE void Merge(Statistic& total, Statistic part) const {
-    const bool rises = ieee::greater(part.max, total.max);
-    const Statistic high = rises ? part : total;
-    total = Raised(rises ? total : part, high.max);
-    Add(total, high);
+    SoftmaxState<T> softmax = total.Softmax();
+    Softmax()(softmax, part.Softmax());
+    // The distances of the side with the lower maximum grow by the gap between the two. A side with
+    // no elements has a maximum so low that the gap may overflow.
+    const T share = ieee::greater(part.max, total.max) ? total.share : part.share;
+    const T gap = extreme<Extreme::kMin, NanRule::kNumberWins>(
+        absolute(ieee::subtract(part.max, total.max)), NumericLimits<T>::Max());
+    total = {softmax.max, softmax.sum, ieee::add(total.labelled_logit, part.labelled_logit),
+             ieee::subtract(ieee::add(total.mean_distance, part.mean_distance),
+                            ieee::multiply(share, gap)),
+             ieee::add(total.share, part.share)};
   }
 
   WAVEKIT_DEVICE void Report(Row row, Statistic total, const Offsets<4>& offsets) const {
@@ -80,8 +88,7 @@ struct CrossEntropy {
     }
     if (ieee::greater(smoothing, 0))
       Plus{}(distance, ieee::multiply(smoothing, total.mean_distance));
-    T loss =
-        ieee::subtract(logarithm(total.sum), ieee::multiply(distance, Softmax().Slope(total.max)));
+    T loss = ieee::subtract(logarithm(total.sum), ieee::multiply(distance, Softmax().Slope()));
     if (!IsClass(row.marked)) loss = NumericLimits<T>::QuietNaN();
     store_one(losses, offsets[3], row.marked == ignore_index ? 0 : loss);
   }
@@ -115,8 +122,8 @@ struct CrossEntropy {
   T scaled_other_target;
 
  private:
-  WAVEKIT_DEVICE static SoftmaxOperator<T> Softmax() {
-    constexpr auto kUnscaled = SoftmaxOperator<T>::WithHalvedKeys();
+  WAVEKIT_DEVICE static SoftmaxOperator<T, false> Softmax() {
+    constexpr auto kUnscaled = SoftmaxOperator<T, false>::WithHalvedKeys();
     return kUnscaled;
   }
 
@@ -124,15 +131,6 @@ struct CrossEntropy {
 
   WAVEKIT_DEVICE static T Gradient(T logit, T max, T normalizer, T target) {
     return ieee::subtract(ieee::multiply(Softmax().Weight(logit, max), normalizer), target);
-  }
-
-  // The same statistic, with a maximum that is no lower.
-  WAVEKIT_DEVICE Statistic Raised(Statistic part, T max) const {
-    // The maximum of no elements is so low that the difference may overflow.
-    const T rise = part.count > 0 ? ieee::subtract(max, part.max) : 0;
-    const T share = ieee::multiply(part.count, reciprocal_length);
-    return {max, Softmax().Raised(part.Softmax(), max).sum, part.labelled_logit,
-            ieee::subtract(part.mean_distance, ieee::multiply(share, rise)), part.count};
   }
 };
 

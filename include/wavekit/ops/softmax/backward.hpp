@@ -7,7 +7,7 @@
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
-template <class T>
+template <class T, bool AnyScale = true>
 struct SoftmaxBackward : row_engine::PlainRows {
   static constexpr int kInputs = 2;
   using Real = T;
@@ -32,10 +32,17 @@ struct SoftmaxBackward : row_engine::PlainRows {
     const T dy = inputs[1];
     if (kind == SoftmaxKind::kLog) {
       const T probability = exponential(ieee::multiply(y, static_cast<T>(kExponentUnit<T>)));
-      return scale.Times(ieee::subtract(dy, ieee::multiply(probability, total)));
+      return Scaled(ieee::subtract(dy, ieee::multiply(probability, total)));
     }
-    return scale.Times(ieee::multiply(y, ieee::subtract(dy, total)));
+    return Scaled(ieee::multiply(y, ieee::subtract(dy, total)));
   }
+
+  WAVEKIT_DEVICE T Scaled(T x) const {
+    return AnyScale ? scale.Times(x) : ieee::multiply(x, scale.Rounded());
+  }
+
+  bool IsExtreme() const { return !scale.FitsType(); }
+  SoftmaxBackward<T, false> Usual() const { return {{}, scale, kind}; }
 
   WideFactor<T> scale;
   SoftmaxKind kind;

@@ -10,7 +10,7 @@ namespace wavekit::inline WAVEKIT_ABI::detail {
 
 enum class SoftmaxKind : bool { kPlain, kLog };
 
-template <class T>
+template <class T, bool AnyScale = true>
 struct SoftmaxForward : row_engine::PlainRows {
   static constexpr int kInputs = 1;
   using Real = T;
@@ -45,24 +45,32 @@ struct SoftmaxForward : row_engine::PlainRows {
   // The two kinds differ by one conditional instruction.
   WAVEKIT_DEVICE T Map(Factors factors, Array<T, 1> x) const {
     const bool log = kind == SoftmaxKind::kLog;
-    const T exponent = ieee::multiply(softmax.Distance(x[0], factors.max),
-                                      log ? softmax.Slope(factors.max) : softmax.Rate());
+    const T exponent =
+        ieee::multiply(softmax.Distance(x[0], factors.max), log ? softmax.Slope() : softmax.Rate());
     return ieee::add(ieee::multiply(log ? exponent : exponential(exponent), factors.factor),
                      factors.term);
   }
 
-  SoftmaxOperator<T> softmax;
+  bool IsExtreme() const { return SoftmaxOperator<T>::IsHuge(scale); }
+  SoftmaxForward<T, false> Usual() const {
+    return {{}, SoftmaxOperator<T, false>{scale}, alpha, kind, scale};
+  }
+
+  SoftmaxOperator<T, AnyScale> softmax;
   T alpha;
   SoftmaxKind kind;
+  double scale;
 };
 
 template <class T>
 SoftmaxForward<T> make_softmax_forward(const char* operation, SoftmaxKind kind,
                                        const SoftmaxOptions& options) {
+  const double scale = checked_real(operation, "scale", options.scale);
   return {{},
-          SoftmaxOperator<T>{checked_real(operation, "scale", options.scale)},
+          SoftmaxOperator<T>{scale},
           checked_real<T>(operation, "alpha", options.alpha),
-          kind};
+          kind,
+          scale};
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

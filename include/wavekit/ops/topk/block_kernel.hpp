@@ -69,7 +69,7 @@ struct BlockTopkKernel : BlockTopkPlan {
     if (summary.level_count > 0 && !sampled && rows.step == 1) search.SelectVectors(wanted);
     search.SelectElements(wanted, sort_limit);
     const Item bound = search.Shorten(wanted, sorts ? sort_limit : wanted, sorts);
-    const int count = sorts ? wanted : search.Count();
+    const int count = sorts ? math::min(wanted, search.Count()) : search.Count();
     const Item* list = search.List();
     auto* map = reinterpret_cast<MapWord*>(search.Spare());
     if (sorts) {

@@ -1,6 +1,8 @@
 // What a round of the radix kernel selects among, in the order of their positions.
 #pragma once
 
+#include <cstdint>
+
 #include "wavekit/ops/topk/key_group.hpp"
 #include "wavekit/ops/topk/summary.hpp"
 #include "wavekit/ops/topk/winners.hpp"
@@ -60,7 +62,8 @@ class RadixRow {
     long_index_t run = (first >> items_.run_bits) - 1;
     if (items_.round == RadixRound::kElementsOfBestRuns && run >= 0) {
       run = run < read_runs_ ? items_.best_runs.Get(row_id_ * rows_.k + run) : whole_runs_;
-      run = math::clamp(run, 0, whole_runs_);  // an input that changed may leave gaps in the list
+      // An input that changed between the steps may have left gaps in that list.
+      run = static_cast<long_index_t>(math::min(static_cast<std::uint64_t>(run), whole_runs_));
     }
     const int run_length = 1 << items_.run_bits;
     const long_index_t position = head_ + run * run_length + (first & (run_length - 1));

@@ -65,7 +65,7 @@ struct RadixTopkKernel : RadixTopkPlan {
     TileCounts seen = listing ? BlockTotal(SumOf(counts, tile), shared) : TileCounts{0, 0};
     WAVEKIT_NO_UNROLL
     for (; first < end; first += kRound) {
-      const auto group = next;
+      auto group = next;
       next = row_items.Load(first + kRound + thread * kKeyGroup, end);
       if (step < passes) {
         group.ForEach([&](Key key, int /*i*/) {
@@ -84,9 +84,11 @@ struct RadixTopkKernel : RadixTopkPlan {
         long_index_t slot =
             list_start + seen.above + (prefix.before >> 16) + math::min(ties, window.need);
         int ties_left = static_cast<int>(math::max(math::min(window.need - ties, kKeyGroup), 0));
+        // There are more winners than slots only if the input changed between the steps.
+        if (slot + (found >> 16) + math::min(ties_left, found & 0xFFFF) > list_start + need)
+          group.present = 0;
         group.ForEach([&](Key key, int i) {
-          // There are more winners than slots only if the input changed between the steps.
-          if ((key > low || (key == low && ties_left-- > 0)) && slot < list_start + need)
+          if (key > low || (key == low && ties_left-- > 0))
             list.Set(slot++, key, group.position + i);
         });
         found = prefix.total;

@@ -112,16 +112,15 @@ class RowSearch {
     // Among ties, most of each listed vector reaches the bound.
     if (run_bits_ != kRowBits && selector_.CutsTies() && singles.count > capacity_)
       likely_fits_ = false;
-    for (;; likely_fits_ = false) {
+    bool may_be_too_high = false;
+    do {
       selector_.Begin(bound, length_ - 1, top_, run_bits_ != kRowBits);
       count_ = selector_.Select(spare_, need, limit, capacity_, likely_fits_, for_each);
-      if (count_ >= need) break;
-      if (!bound.Beats(Item::Worst())) {
-        count_ = selector_.ListAny(spare_, need);
-        break;
-      }
-      bound = Item::Worst();  // a sample's bound was too high
-    }
+      // A sample's bound can be. The worst one falls short only if the row has changed.
+      may_be_too_high = bound.Beats(Item::Worst());
+      bound = Item::Worst();
+      likely_fits_ = false;
+    } while (count_ < need && may_be_too_high);
     SwapLists();
   }
 
@@ -145,7 +144,7 @@ class RowSearch {
     selector_.Narrow(need, limit, for_each);
     if (compact) {
       count_ = selector_.List(spare_, limit, for_each);
-      if (count_ < need || count_ > limit) count_ = selector_.ListAny(spare_, need);
+      if (count_ > limit) count_ = 0;  // only if the row has changed
       SwapLists();
     }
     return selector_.Bound();

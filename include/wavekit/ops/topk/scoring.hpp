@@ -19,7 +19,7 @@ struct Probabilities {
     return log ? softmax.LogProbability(value, state) : softmax.Probability(value, state);
   }
 
-  SoftmaxOperator<Real> softmax;
+  SoftmaxOperator<Real, false> softmax;
   bool over_winners;  // normalise over the k winners, and not over the whole row
   bool log;
 };

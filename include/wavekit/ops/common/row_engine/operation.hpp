@@ -33,6 +33,10 @@ namespace wavekit::inline WAVEKIT_ABI::detail::row_engine {
 // With kHasMark, the element at position `row.marked` is special, if there is one: Mark(total, x)
 // gets its first input, and MarkedResult(factors) is its result. There is then one axis and no
 // beta.
+//
+// An operation whose extreme options cost instructions has two host functions too. Usual() is a
+// form that leaves those out, and IsExtreme() says that this call needs them. Only the kernel of
+// Regime::kScalars, which takes any layout, has the full form.
 template <class Op>
 concept Operation = requires {
   typename Op::Real;
@@ -45,6 +49,15 @@ concept Operation = requires {
 
 template <class Op>
 inline constexpr int kTensorCount = Op::kInputs + 1 + Op::kRowTensors;
+
+template <class Op>
+auto usual_form(const Op& op) {
+  if constexpr (requires { op.Usual(); }) {
+    return op.Usual();
+  } else {
+    return op;
+  }
+}
 
 // For an operation that needs nothing of a row but its elements.
 struct PlainRows {

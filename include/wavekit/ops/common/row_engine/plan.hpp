@@ -49,6 +49,12 @@ constexpr bool prefers_panels(const Plan& usual, const PanelPlan& panels, const 
   }
 }
 
+constexpr Plan make_scalar_plan(const Geometry& geometry, const Footprint& footprint,
+                                const DeviceProperties& device, const Tuning& tuning) {
+  return {Regime::kScalars,
+          {HeldPlanner{Regime::kScalars, geometry, footprint, device, tuning}.Plan()}};
+}
+
 // There is at least one row.
 constexpr Plan make_plan(const Geometry& geometry, const Footprint& footprint,
                          const DeviceProperties& device, const Tuning& tuning) {

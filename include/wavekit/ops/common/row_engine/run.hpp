@@ -61,13 +61,20 @@ void run_in_parts(Context& ctx, const Op& op, const HeldPlan& plan, bool writes,
 template <Regime Kind, class Op, class Tensors, int K>
 void run_held(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>& problem,
               const PanelPlan& plan) {
-  using Kernel = HeldKernel<Op, Tensors, Kind>;
+  auto form = [&] {
+    if constexpr (Kind == Regime::kScalars) {
+      return op;
+    } else {
+      return usual_form(op);
+    }
+  }();
+  using Kernel = HeldKernel<decltype(form), Tensors, Kind>;
   typename Kernel::Walk walk{problem, plan, Kernel::kHolding};
   int bytes = Kernel::Team::SharedBytes(plan, Kernel::kHolding);
   if constexpr (Kind == Regime::kPanels) Kernel::Share::Place(plan, walk, bytes);
   const auto run_pass = [&](const Pass<typename Op::Statistic>& pass, long_index_t blocks) {
-    launch_blocks(ctx, Kernel{}, {blocks, plan.block, bytes, plan.cluster, true}, op, tensors, pass,
-                  walk);
+    launch_blocks(ctx, Kernel{}, {blocks, plan.block, bytes, plan.cluster, true}, form, tensors,
+                  pass, walk);
   };
   if constexpr (Kernel::kHasParts) {
     if (plan.parts > 1) return run_in_parts<Kernel>(ctx, op, plan, tensors.writes, run_pass);
@@ -115,19 +122,25 @@ void run(Context& ctx, const Op& op, const Tensors& tensors, const RowProblem<K>
   footprint.staged_bytes =
       footprint.input_bytes + StagedTensors<Op, Tensors>::ResultBytes(tensors, geometry);
   footprint.in_place = tensors.MayBeInPlace();
-  Plan plan = make_plan(geometry, footprint, ctx.Device(), tuning);
+  const auto plan_for = [&](const DeviceProperties& device) {
+    if constexpr (requires { op.IsExtreme(); }) {
+      if (op.IsExtreme()) return make_scalar_plan(geometry, footprint, device, tuning);
+    }
+    return make_plan(geometry, footprint, device, tuning);
+  };
+  Plan plan = plan_for(ctx.Device());
   // The context may come from a library that was compiled for a newer GPU than this one was.
   if (plan.held.cluster > 1 && !platform::code_has_clusters()) {
     DeviceProperties without_clusters = ctx.Device();
     without_clusters.max_cluster_size = 1;
-    plan = make_plan(geometry, footprint, without_clusters, tuning);
+    plan = plan_for(without_clusters);
   }
   static_for<0, static_cast<int>(Regime::kStaged) + 1>{}([&](auto i) {
     constexpr auto kRegime = static_cast<Regime>(decltype(i)::value);
     if constexpr (Compiled::template Has<Op, Tensors>(kRegime)) {
       if (plan.regime != kRegime) return;
       if constexpr (kRegime == Regime::kStaged) {
-        run_staged(ctx, op, tensors, problem, geometry, plan.staged);
+        run_staged(ctx, usual_form(op), tensors, problem, geometry, plan.staged);
       } else {
         run_held<kRegime>(ctx, op, tensors, problem, plan.held);
       }
