@@ -81,14 +81,14 @@ class BlockSelector {
     std::uint32_t bins[kBins];
     KeyRange ranges[kMaxWavesPerBlock];
     Window next;
-    std::uint32_t listed[2];
+    std::uint32_t listed[3];
   };
 
   // The block passes a barrier before the next call.
   WAVEKIT_DEVICE explicit BlockSelector(Shared& shared) : shared_(shared) {
     if (get_thread_local_1d_id() >= kWaveSize) return;
     LaneBins() = {};
-    if (get_lane_id() < 2) shared.listed[get_lane_id()] = 0;
+    if (get_lane_id() == 0) shared.listed[0] = 0;
   }
 
   // The union of the threads' ranges.
@@ -133,8 +133,10 @@ class BlockSelector {
   // `list`, in no fixed order.
   template <class ForEach>
   WAVEKIT_DEVICE int List(Candidate<Key>* list, int limit, const ForEach& for_each) {
-    // Two counters that are never reset take turns, so that a pass needs one barrier.
+    // Three counters take turns, so that a pass needs one barrier: it clears the next one, while
+    // other threads may still be reading the last.
     std::uint32_t& counter = shared_.listed[turn_];
+    if (get_thread_local_1d_id() == 0) shared_.listed[turn_ == 2 ? 0 : turn_ + 1] = 0;
     for_each([&](const auto& batch) {
       std::uint32_t reaching = 0;
       batch.ForEach([&](int i, const Candidate<Key>& candidate) {
@@ -142,7 +144,7 @@ class BlockSelector {
       });
       if (reaching == 0) return;
       const int count = platform::popcount(reaching);
-      const auto slot = static_cast<int>(atomic_add(&counter, count) - counter_start_);
+      const auto slot = static_cast<int>(atomic_add(&counter, count));
       if (slot + count > limit) return;
       Candidate<Key>* next = list + slot;
       batch.ForEach([&](int i, const Candidate<Key>& candidate) {
@@ -150,12 +152,8 @@ class BlockSelector {
       });
     });
     block_sync_lds();
-    const std::uint32_t counter_end = counter;
-    const auto count = static_cast<int>(counter_end - counter_start_);
-    counter_start_ = other_counter_start_;
-    other_counter_start_ = counter_end;
-    turn_ ^= 1;
-    return count;
+    turn_ = turn_ == 2 ? 0 : turn_ + 1;
+    return static_cast<int>(counter);
   }
 
   // Lists the best `need` of the candidates that reach the bound, and others, and returns their
@@ -267,8 +265,6 @@ class BlockSelector {
   Shared& shared_;
   Window window_{};
   std::uint32_t last_position_ = 0;
-  std::uint32_t counter_start_ = 0;
-  std::uint32_t other_counter_start_ = 0;
   int turn_ = 0;
 };
 

@@ -119,9 +119,10 @@ class ScratchBlock {
 
   // Gives up one owner's share, under the queue's Lock. Freeing on the queue's own stream is
   // quicker than the destructor's way, and lets a caching allocator reuse the memory at once.
-  static void Release(std::shared_ptr<ScratchBlock> block) noexcept {
+  static void Release(std::shared_ptr<ScratchBlock>&& share) noexcept {
+    const std::shared_ptr<ScratchBlock> block = std::move(share);
     if (block.use_count() != 1) return;
-    const StreamHandle stream = block->source_->Queue().Stream();
+    StreamHandle stream = block->source_->Queue().Stream();
     if (!platform::is_capturing(stream)) block->FreeOn(stream);
   }
 

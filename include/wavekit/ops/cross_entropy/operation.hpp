@@ -43,7 +43,8 @@ struct CrossEntropy {
     return {as_label(load_one(labels, offsets[2]))};
   }
 
-  WAVEKIT_DEVICE static Statistic Empty() { return {SoftmaxState<T>::Empty().max, 0, 0, 0, 0}; }
+  // Keys are halved, so this maximum is the least finite one, and no gap to it overflows.
+  WAVEKIT_DEVICE static Statistic Empty() { return {NumericLimits<T>::Lowest() / 2, 0, 0, 0, 0}; }
 
   template <class X, int N>
   WAVEKIT_DEVICE void Raise(Statistic& base, Vector<X, N> logits) const {
@@ -69,14 +70,11 @@ struct CrossEntropy {
   WAVEKIT_DEVICE void Merge(Statistic& total, Statistic part) const {
     SoftmaxState<T> softmax = total.Softmax();
     Softmax()(softmax, part.Softmax());
-    // The distances of the side with the lower maximum grow by the gap between the two. A side with
-    // no elements has a maximum so low that the gap may overflow.
-    const T share = ieee::greater(part.max, total.max) ? total.share : part.share;
-    const T gap = extreme<Extreme::kMin, NanRule::kNumberWins>(
-        absolute(ieee::subtract(part.max, total.max)), NumericLimits<T>::Max());
+    // The distances of the side with the lower maximum grow by the gap between the two.
+    const Statistic low = ieee::greater(part.max, total.max) ? total : part;
+    const T growth = ieee::multiply(low.share, ieee::subtract(low.max, softmax.max));
     total = {softmax.max, softmax.sum, ieee::add(total.labelled_logit, part.labelled_logit),
-             ieee::subtract(ieee::add(total.mean_distance, part.mean_distance),
-                            ieee::multiply(share, gap)),
+             ieee::add(ieee::add(total.mean_distance, part.mean_distance), growth),
              ieee::add(total.share, part.share)};
   }
 

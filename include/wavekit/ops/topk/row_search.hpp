@@ -112,15 +112,15 @@ class RowSearch {
     // Among ties, most of each listed vector reaches the bound.
     if (run_bits_ != kRowBits && selector_.CutsTies() && singles.count > capacity_)
       likely_fits_ = false;
-    bool may_be_too_high = false;
-    do {
+    // A sample's bound may be too high. The worst one falls short only if the row has changed.
+    WAVEKIT_NO_UNROLL
+    for (int tries = 0; tries < 2; ++tries) {
       selector_.Begin(bound, length_ - 1, top_, run_bits_ != kRowBits);
       count_ = selector_.Select(spare_, need, limit, capacity_, likely_fits_, for_each);
-      // A sample's bound can be. The worst one falls short only if the row has changed.
-      may_be_too_high = bound.Beats(Item::Worst());
+      if (count_ >= need) break;
       bound = Item::Worst();
       likely_fits_ = false;
-    } while (count_ < need && may_be_too_high);
+    }
     SwapLists();
   }
 
