@@ -20,7 +20,7 @@ WAVEKIT_DEVICE T wave_inclusive_sum(T value) {
   const int lane = get_lane_id();
   WAVEKIT_UNROLL
   for (int distance = 1; distance < kWaveSize; distance *= 2) {
-    const T earlier = wave_shuffle(value, lane - distance);
+    const T earlier = wave_shuffle_up(value, distance);
     if (lane >= distance) reduce::Add{}(value, earlier);
   }
   return value;
@@ -41,7 +41,7 @@ WAVEKIT_DEVICE PrefixSum<T> block_prefix_sum(T value, BlockScratch<T>& scratch) 
     reduce::Add{}(before, ieee::subtract<reduce::wrapping_type_t<T>>(within_wave, value));
   } else {
     // Subtracting a large value would not bring back the small ones that it has absorbed.
-    const T earlier_lanes = wave_shuffle(within_wave, lane - 1);
+    const T earlier_lanes = wave_shuffle_up(within_wave, 1);
     if (lane > 0) reduce::Add{}(before, earlier_lanes);
   }
   return {before, wave_reduce(of_wave, reduce::Add{})};

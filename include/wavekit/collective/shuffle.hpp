@@ -30,6 +30,13 @@ WAVEKIT_DEVICE T wave_shuffle(const T& value, int lane) {
       value, [lane](std::uint32_t word) { return platform::shuffle(word, lane); });
 }
 
+// The value of the lane `distance` before this one, or this lane's own if there is none.
+template <class T>
+WAVEKIT_DEVICE T wave_shuffle_up(const T& value, int distance) {
+  return detail::move_by_words(
+      value, [distance](std::uint32_t word) { return platform::shuffle_up(word, distance); });
+}
+
 // The value of the lane whose id differs from this one's in the bits of `mask`.
 template <class T>
 WAVEKIT_DEVICE T wave_shuffle_xor(const T& value, int mask) {

@@ -62,8 +62,9 @@ class RadixRow {
     long_index_t run = (first >> items_.run_bits) - 1;
     if (items_.round == RadixRound::kElementsOfBestRuns && run >= 0) {
       run = run < read_runs_ ? items_.best_runs.Get(row_id_ * rows_.k + run) : whole_runs_;
-      // An input that changed between the steps may have left gaps in that list.
-      run = static_cast<long_index_t>(math::min(static_cast<std::uint64_t>(run), whole_runs_));
+      // An input that changed between the steps may have left garbage in that list. A run past the
+      // row's end reads nothing, provided that its position doesn't overflow.
+      run &= (INT64_MAX / 2) >> items_.run_bits;
     }
     const int run_length = 1 << items_.run_bits;
     const long_index_t position = head_ + run * run_length + (first & (run_length - 1));

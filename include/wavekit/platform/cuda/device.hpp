@@ -24,6 +24,10 @@ WAVEKIT_DEVICE std::uint32_t shuffle(std::uint32_t word, int lane) {
   return __shfl_sync(~0U, word, lane);
 }
 
+WAVEKIT_DEVICE std::uint32_t shuffle_up(std::uint32_t word, int distance) {
+  return __shfl_up_sync(~0U, word, distance);
+}
+
 WAVEKIT_DEVICE std::uint32_t shuffle_xor(std::uint32_t word, int mask) {
   return __shfl_xor_sync(~0U, word, mask);
 }

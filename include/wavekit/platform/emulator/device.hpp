@@ -112,6 +112,11 @@ inline std::uint32_t shuffle(std::uint32_t word, int lane) {
   return emulator::exchange(word)[lane & (kWaveSize - 1)];
 }
 
+inline std::uint32_t shuffle_up(std::uint32_t word, int distance) {
+  const int lane = get_thread_local_1d_id() & (kWaveSize - 1);
+  return shuffle(word, lane >= distance ? lane - distance : lane);
+}
+
 inline std::uint32_t shuffle_xor(std::uint32_t word, int mask) {
   return shuffle(word, get_thread_local_1d_id() ^ mask);
 }

@@ -37,6 +37,10 @@ WAVEKIT_DEVICE std::uint32_t shuffle(std::uint32_t word, int lane) {
   return __shfl(word, lane & (kWaveSize - 1), kWaveSize);
 }
 
+WAVEKIT_DEVICE std::uint32_t shuffle_up(std::uint32_t word, int distance) {
+  return __shfl_up(word, distance, kWaveSize);
+}
+
 WAVEKIT_DEVICE std::uint32_t shuffle_xor(std::uint32_t word, int mask) {
   return __shfl_xor(word, mask, kWaveSize);
 }

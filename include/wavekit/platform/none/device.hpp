@@ -57,6 +57,7 @@ namespace platform {
 unsigned char* shared_base();
 
 std::uint32_t shuffle(std::uint32_t word, int lane);
+std::uint32_t shuffle_up(std::uint32_t word, int distance);
 std::uint32_t shuffle_xor(std::uint32_t word, int mask);
 
 // Single instructions. Use them only where kHasWaveReduce is true.
