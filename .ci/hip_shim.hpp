@@ -13,6 +13,9 @@
 
 #include <hip/hip_runtime.h>
 
+// Their library lacks this function's form for per-thread default streams.
+#undef hipEventRecord
+
 // Their barriers call this, which newer device libraries have dropped.
 extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order,
                                                            __memory_scope scope) {
