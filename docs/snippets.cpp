@@ -127,6 +127,20 @@ WAVEKIT_DEVICE float first_probability(wk::float4_t values, float scale) {
   return p;
 }
 
+using Rows = wk::TileLayout<wk::Sequence<4, 512>, wk::Sequence<4, 64>, 4>;
+
+WAVEKIT_DEVICE void normalize(wk::Tile<float, Rows>& rows, int length, float epsilon,
+                              wk::WelfordState<float>* scratch) {
+  wk::Tile<wk::WelfordState<float>, Rows> states;
+  rows.ForEach([&](auto i) {
+    if (Rows::IndexOf(i)[1] < length) states(i).Include(rows[i]);
+  });
+  states = wk::tile_reduce<1>(states, wk::reduce::Welford{}, scratch);
+  rows.ForEach([&](auto i) {
+    rows(i) = (rows[i] - states[i].mean) * wk::math::rsqrt(states[i].Variance() + epsilon);
+  });
+}
+
 }  // namespace kernels_page
 
 namespace frameworks_page {

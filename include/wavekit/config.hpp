@@ -98,6 +98,13 @@
 #define WAVEKIT_NO_UNROLL
 #endif
 
+// For a constant of class type that device code refers to, which nvcc allows only in device memory.
+#if defined(__CUDA_ARCH__)
+#define WAVEKIT_GLOBAL_CONSTANT static __device__ constexpr
+#else
+#define WAVEKIT_GLOBAL_CONSTANT inline constexpr
+#endif
+
 // Goes before a host-and-device template that calls a caller's function, which may be host-only.
 #if defined(__NVCC__)
 #define WAVEKIT_CALLS_ANY_FUNCTION _Pragma("nv_exec_check_disable")

@@ -31,6 +31,18 @@ TEST(CollectiveMisuse, GroupsThatTheWaveOrTheBlockLacks) {
                 " lanes (block 0)");
 }
 
+TEST(CollectiveMisuse, GroupsOfNoThreadsOrTooMany) {
+  for (const int size : {0, 513}) {
+    EXPECT_EQ(error_in_block(64,
+                             [size] {
+                               wk::group_reduce(1, wk::reduce::Add{}, {size, 2},
+                                                wk::shared_memory<int>());
+                             }),
+              "emulator: group_reduce: no block has " + std::to_string(size) +
+                  " threads that are 2 apart (block 0)");
+  }
+}
+
 TEST(CollectiveMisuse, ATileForAnotherSizeOfBlock) {
   using Row = wk::TileLayout<wk::Sequence<256>, wk::Sequence<256>>;
   float row[256] = {};

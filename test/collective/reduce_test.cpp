@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -11,6 +12,7 @@
 #include "support/guarded_tensor.hpp"
 #include "support/test_context.hpp"
 #include "support/values.hpp"
+#include "wavekit/collective/group_reduce.hpp"
 #include "wavekit/collective/scan.hpp"
 #include "wavekit/collective/sorting_network.hpp"
 #include "wavekit/runtime/launch.hpp"
@@ -116,12 +118,15 @@ struct Span {
   int first;
   int last;
   bool in_order;
+
+  bool operator==(const Span&) const = default;
 };
 
 // Associative but not commutative: it notices any merge that is out of thread order.
 struct JoinSpans {
   WAVEKIT_DEVICE void operator()(Span& span, Span next) const {
     if (next.first < 0) return;
+    if (span.first < 0) span = {next.first, next.first - 1, true};
     span = {span.first, next.last, span.in_order && next.in_order && span.last + 1 == next.first};
   }
 };
@@ -151,6 +156,86 @@ TEST(BlockCollectives, MergeInThreadOrderAndAgree) {
   EXPECT_TRUE(same_bits(zeros.Get(), std::vector(kThreads, -0.0F)));
   EXPECT_EQ(before.Get()[0], 0);
   EXPECT_EQ(before.Get()[1], 1);
+}
+
+// Each runs twice, which races unless a call leaves its scratch free.
+struct ReduceGroups {
+  WAVEKIT_DEVICE void operator()(wk::ThreadGroups groups, Span* out) const {
+    const int thread = wk::get_thread_local_1d_id();
+    const int member = thread / groups.stride % groups.size;
+    const int number = member + 2000 * (thread - member * groups.stride);
+    for (const int start : {1, 0}) {
+      out[thread] = wk::group_reduce(Span{start + number, start + number, true}, JoinSpans{},
+                                     groups, wk::shared_memory<Span>());
+    }
+  }
+};
+
+TEST(GroupReduce, AnySizeAndStrideInThreadOrder) {
+  on_each_kind_of_device([](wk::Context& ctx) {
+    for (const auto& [threads, size, stride] : std::vector<std::array<int, 3>>{{64, 1, 1},
+                                                                               {64, 16, 1},
+                                                                               {64, 3, 1},
+                                                                               {192, 96, 1},
+                                                                               {192, 6, 4},
+                                                                               {192, 4, 3},
+                                                                               {256, 4, 64},
+                                                                               {320, 128, 2},
+                                                                               {1024, 1001, 1},
+                                                                               {1024, 1024, 1},
+                                                                               {45, 9, 5}}) {
+      const GuardedTensor<Span> out{ctx, {{threads}}};
+      wk::launch(ctx, ReduceGroups{}, {.block = threads, .shared_bytes = threads * sizeof(Span)},
+                 wk::ThreadGroups{size, stride}, out.Data());
+      std::vector<Span> expected;
+      for (int thread = 0; thread < threads; ++thread) {
+        const int first = thread - thread / stride % size * stride;
+        const int members = std::min(size, (threads - 1 - first) / stride + 1);
+        expected.push_back({2000 * first, 2000 * first + members - 1, true});
+      }
+      EXPECT_EQ(out.Get(), expected) << size << " threads, " << stride << " apart, of " << threads;
+    }
+  });
+}
+
+struct Scans {
+  WAVEKIT_DEVICE void operator()(const float* in, Span* spans, float* maxima) const {
+    const int thread = wk::get_thread_local_1d_id();
+    const Span own{thread, thread, true};
+    const auto scanned = wk::block_scan(own, JoinSpans{}, Span{-1, -1, true},
+                                        *wk::shared_memory<wk::BlockScratch<Span>>());
+    spans[3 * thread] = scanned.before;
+    spans[3 * thread + 1] = scanned.total;
+    spans[3 * thread + 2] = wk::wave_inclusive_scan(own, JoinSpans{});
+    maxima[thread] =
+        wk::block_scan(in[thread], wk::reduce::Max{}, *wk::shared_memory<wk::BlockScratch<float>>())
+            .before;
+  }
+};
+
+TEST(BlockCollectives, ScanWithAnyOperator) {
+  constexpr int kThreads = 192;
+  wk::Context ctx;
+  std::vector<float> values = random_values<float>(kThreads, 1, -9, 9);
+  values[0] = values[64] = values[99] = wk::NumericLimits<float>::QuietNaN();
+  const GuardedTensor<float> in{ctx, {{kThreads}}, values};
+  const GuardedTensor<Span> spans{ctx, {{kThreads, 3}}};
+  const GuardedTensor<float> maxima{ctx, {{kThreads}}};
+  wk::launch(ctx, Scans{}, {.block = kThreads, .shared_bytes = sizeof(wk::BlockScratch<Span>)},
+             in.Data(), spans.Data(), maxima.Data());
+  std::vector<Span> expected_spans;
+  std::vector<float> expected_maxima;
+  float greatest = wk::NumericLimits<float>::NegativeInfinity();
+  for (int thread = 0; thread < kThreads; ++thread) {
+    expected_spans.insert(expected_spans.end(),
+                          {{thread == 0 ? -1 : 0, thread - 1, true},
+                           {0, kThreads - 1, true},
+                           {thread - thread % ctx.Device().wave_size, thread, true}});
+    expected_maxima.push_back(greatest);
+    greatest = std::max(greatest, values[thread]);
+  }
+  EXPECT_EQ(spans.Get(), expected_spans);
+  EXPECT_EQ(maxima.Get(), expected_maxima);
 }
 
 }  // namespace

@@ -32,10 +32,30 @@ struct SelectFromSoftmax {
   }
 };
 
+struct NormalizeColumns {
+  static constexpr int kMaxThreads = 192;
+
+  WAVEKIT_DEVICE void operator()(const SelectFromSoftmax::Matrix& x, wk::half_t* greatest) const {
+    using Columns = wk::TileLayout<wk::Sequence<48, 32>, wk::Sequence<24, 8>, 4>;
+    using State = wk::WelfordState<float>;
+    const auto origin = wk::make_multi_index(0, 32 * wk::get_block_1d_id());
+    auto tile = wk::tile_cast<float>(wk::load_tile<Columns>(x, origin));
+    wk::Tile<State, Columns> states;
+    tile.ForEach([&](auto i) { states(i) = State::Of(tile[i]); });
+    states = wk::tile_reduce<0>(states, wk::reduce::Welford{}, wk::shared_memory<State>());
+    tile.ForEach([&](auto i) {
+      tile(i) = (tile[i] - states[i].mean) * wk::math::rsqrt(states[i].Variance());
+    });
+    wk::store_tile(x, origin, tile);
+    wk::atomic_max(greatest, wk::thread_reduce(tile, wk::reduce::Max{}));
+  }
+};
+
 using Floats = wk::detail::DirectSource<float>;
 
 void instantiate(wk::Context& ctx, const SelectFromSoftmax::Matrix& x, int* positions,
                  const wk::detail::RegressionTerm<Floats, Floats>& term, wk::Metrics* totals) {
   wk::launch(ctx, SelectFromSoftmax{}, {}, x, 1, positions);
+  wk::launch(ctx, NormalizeColumns{}, {}, x, x.Data());
   wk::detail::fold_metrics(ctx, term, 1 << 20, 0, totals);
 }

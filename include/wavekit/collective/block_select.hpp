@@ -19,6 +19,7 @@
 #include "wavekit/collective/scan.hpp"
 #include "wavekit/core/math.hpp"
 #include "wavekit/numeric/vector_type.hpp"
+#include "wavekit/tensor/atomic.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {

@@ -46,22 +46,24 @@ WAVEKIT_DEVICE void require_whole_groups([[maybe_unused]] const char* operation,
   }
 }
 
-}  // namespace detail
-
-// Within each aligned group of `lanes` lanes, a power of two. The whole wave calls it together.
+// Min and Max pass over a NaN that they are given, but would keep one that they start from.
 template <class T, class Op>
-WAVEKIT_DEVICE T lanes_reduce(T value, const Op& op, int lanes) {
-  detail::require_whole_groups("lanes_reduce", lanes);
+WAVEKIT_DEVICE T as_accumulator(T value, [[maybe_unused]] const Op& op) {
   if constexpr (FloatingElement<T> && (std::is_base_of_v<reduce::Extreme<true>, Op> ||
                                        std::is_base_of_v<reduce::Extreme<false>, Op>)) {
-    // These pass over a NaN that they are given, but would keep one that they start from.
     if (is_nan(value)) value = op.template GetIdentityValue<T>();
   }
+  return value;
+}
+
+// Among the lanes that are `stride` apart within an aligned run of `span`. Both are powers of two.
+template <class T, class Op>
+WAVEKIT_DEVICE T butterfly_reduce(T value, const Op& op, int stride, int span) {
   WAVEKIT_UNROLL
   for (int mask = 1; mask < kWaveSize; mask *= 2) {
-    if constexpr (detail::kCommutes<Op, T>) {
-      if (mask < lanes) op(value, wave_shuffle_xor(value, mask));
-    } else if (mask < lanes) {
+    if constexpr (kCommutes<Op, T>) {
+      if (stride <= mask && mask < span) op(value, wave_shuffle_xor(value, mask));
+    } else if (stride <= mask && mask < span) {
       const T other = wave_shuffle_xor(value, mask);
       const bool is_later = (get_lane_id() & mask) != 0;
       const T later = is_later ? value : other;
@@ -70,6 +72,15 @@ WAVEKIT_DEVICE T lanes_reduce(T value, const Op& op, int lanes) {
     }
   }
   return value;
+}
+
+}  // namespace detail
+
+// Within each aligned group of `lanes` lanes, a power of two. The whole wave calls it together.
+template <class T, class Op>
+WAVEKIT_DEVICE T lanes_reduce(T value, const Op& op, int lanes) {
+  detail::require_whole_groups("lanes_reduce", lanes);
+  return detail::butterfly_reduce(detail::as_accumulator(value, op), op, 1, lanes);
 }
 
 template <class T, class Op>

@@ -21,6 +21,14 @@ WAVEKIT_DEVICE T move_by_words(T value, MoveWord move_word) {
   return value;
 }
 
+// The value of the lane `distance` before this one. What the first lanes get differs by back end.
+// Unlike wave_shuffle, it needs no register for the lane on NVIDIA GPUs.
+template <class T>
+WAVEKIT_DEVICE T wave_shuffle_up(const T& value, int distance) {
+  return move_by_words(
+      value, [distance](std::uint32_t word) { return platform::shuffle_up(word, distance); });
+}
+
 }  // namespace detail
 
 // The value of another lane of the wave, whose id is taken modulo the wave's size.
@@ -28,13 +36,6 @@ template <class T>
 WAVEKIT_DEVICE T wave_shuffle(const T& value, int lane) {
   return detail::move_by_words(
       value, [lane](std::uint32_t word) { return platform::shuffle(word, lane); });
-}
-
-// The value of the lane `distance` before this one, or this lane's own if there is none.
-template <class T>
-WAVEKIT_DEVICE T wave_shuffle_up(const T& value, int distance) {
-  return detail::move_by_words(
-      value, [distance](std::uint32_t word) { return platform::shuffle_up(word, distance); });
 }
 
 // The value of the lane whose id differs from this one's in the bits of `mask`.

@@ -35,8 +35,8 @@ class BasicFastDivisor {
       : divisor_(divisor), reciprocal_(reciprocal), shift_(shift) {}
 
   WAVEKIT_HOST_DEVICE constexpr Int Divisor() const { return divisor_; }
-  constexpr Unsigned Reciprocal() const { return reciprocal_; }
-  constexpr int Shift() const { return shift_; }
+  WAVEKIT_HOST_DEVICE constexpr Unsigned Reciprocal() const { return reciprocal_; }
+  WAVEKIT_HOST_DEVICE constexpr int Shift() const { return shift_; }
 
   WAVEKIT_HOST_DEVICE constexpr Int Divide(Int dividend) const {
     const Unsigned doubled = static_cast<Unsigned>(dividend) << 1;

@@ -155,20 +155,44 @@ struct ReadResult<Vector<T, N>> {
 template <class T>
 using read_result_t = typename ReadResult<T>::type;
 
+// A fraction would be lost on the way into a vector of integers.
+template <class S, class T>
+concept ScalarFor = std::is_convertible_v<S, compute_type_t<T>> && (Integer<S> || !Integer<T>);
+
+template <class T, index_t N, class Lane>
+WAVEKIT_HOST_DEVICE constexpr Vector<T, N> generate_vector(const Lane& lane) {
+  Vector<T, N> result{};
+  WAVEKIT_UNROLL
+  for (index_t i = 0; i < N; ++i) result.Set(i, static_cast<T>(lane(i)));
+  return result;
+}
+
 }  // namespace detail
 
-// Vectors are passed by value, so that one in memory is read with a single access.
+// Vectors are passed by value, so that one in memory is read with a single access. A scalar applies
+// to every lane, and isn't rounded to a small float first.
 #define WAVEKIT_VECTOR_OPERATOR(op, function)                                                      \
   template <class T, index_t N>                                                                    \
   WAVEKIT_HOST_DEVICE constexpr Vector<T, N> operator op(Vector<T, N> x, Vector<T, N> y) {         \
-    Vector<T, N> result{};                                                                         \
-    WAVEKIT_UNROLL                                                                                 \
-    for (index_t i = 0; i < N; ++i)                                                                \
-      result.Set(i, static_cast<T>(ieee::function<compute_type_t<T>>(x[i], y[i])));                \
-    return result;                                                                                 \
+    return detail::generate_vector<T, N>(                                                          \
+        [&](index_t i) { return ieee::function<compute_type_t<T>>(x[i], y[i]); });                 \
+  }                                                                                                \
+  template <class T, index_t N, detail::ScalarFor<T> S>                                            \
+  WAVEKIT_HOST_DEVICE constexpr Vector<T, N> operator op(Vector<T, N> x, S y) {                    \
+    return detail::generate_vector<T, N>(                                                          \
+        [&](index_t i) { return ieee::function<compute_type_t<T>>(x[i], y); });                    \
+  }                                                                                                \
+  template <class T, index_t N, detail::ScalarFor<T> S>                                            \
+  WAVEKIT_HOST_DEVICE constexpr Vector<T, N> operator op(S x, Vector<T, N> y) {                    \
+    return detail::generate_vector<T, N>(                                                          \
+        [&](index_t i) { return ieee::function<compute_type_t<T>>(x, y[i]); });                    \
   }                                                                                                \
   template <class T, index_t N>                                                                    \
   WAVEKIT_HOST_DEVICE constexpr Vector<T, N>& operator op## = (Vector<T, N> & x, Vector<T, N> y) { \
+    return x = x op y;                                                                             \
+  }                                                                                                \
+  template <class T, index_t N, detail::ScalarFor<T> S>                                            \
+  WAVEKIT_HOST_DEVICE constexpr Vector<T, N>& operator op## = (Vector<T, N> & x, S y) {            \
     return x = x op y;                                                                             \
   }
 

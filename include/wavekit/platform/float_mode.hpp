@@ -10,6 +10,7 @@
 // which the compiler replaces with a constant.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" __device__ int __nvvm_reflect(const char* setting);
+extern "C" __device__ float __nv_expf(float x);
 extern "C" __device__ float __nv_logf(float x);
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #define WAVEKIT_WRITES_PTX 1

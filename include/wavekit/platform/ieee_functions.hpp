@@ -1,4 +1,4 @@
-// Square root, exponential and logarithm that fast-math flags leave as they are. See ieee.hpp.
+// Roots, exponentials and logarithms that fast-math flags leave as they are. See ieee.hpp.
 // Those flags drop the math library's tests for special values, so these make their own.
 #pragma once
 
@@ -32,7 +32,18 @@ WAVEKIT_HOST_DEVICE T square_root(T x) {
   }
 }
 
-WAVEKIT_DEVICE double exponential(double x) {
+template <Binary T>
+WAVEKIT_HOST_DEVICE T reciprocal_square_root(T x) {
+#if defined(WAVEKIT_WRITES_PTX)
+  if constexpr (std::is_same_v<T, float>) {
+    asm("rsqrt.approx.f32 %0, %0;" : "+f"(x));
+    return x;
+  }
+#endif
+  return divide(T{1}, square_root(x));
+}
+
+WAVEKIT_HOST_DEVICE double exponential(double x) {
   if constexpr (platform::kAssumesFinite) {
     if (is_nan(x)) return x;
     if (less(x, -746)) return 0;
@@ -41,9 +52,19 @@ WAVEKIT_DEVICE double exponential(double x) {
   return ::exp(x);
 }
 
+// A subnormal result may come out as 0.
+WAVEKIT_HOST_DEVICE float exponential(float x) {
+#if defined(WAVEKIT_WRITES_PTX)
+  return __nv_expf(x);  // --use_fast_math puts an approximation in the place of expf
+#else
+  if constexpr (platform::kAssumesFinite) return to_float(exponential(to_double(x)));
+  return ::expf(x);
+#endif
+}
+
 // For zero and for normal numbers.
 template <Binary T>
-WAVEKIT_DEVICE T logarithm(T x) {
+WAVEKIT_HOST_DEVICE T logarithm(T x) {
   if constexpr (platform::kAssumesFinite) {
     if (less(x, 0)) return not_a_number<T>();
     if (!is_finite(x)) return x;

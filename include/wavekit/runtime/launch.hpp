@@ -10,6 +10,7 @@
 #include "wavekit/core/scalar_option.hpp"
 #include "wavekit/platform/device.hpp"
 #include "wavekit/runtime/context.hpp"
+#include "wavekit/tensor/atomic.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 

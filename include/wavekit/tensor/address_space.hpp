@@ -1,4 +1,4 @@
-// Where a buffer lives.
+// Where a buffer lives, and how a write meets what is there.
 #pragma once
 
 #include "wavekit/config.hpp"
@@ -7,5 +7,7 @@ namespace wavekit::inline WAVEKIT_ABI {
 
 // Lds is a block's shared memory; Sgpr and Vgpr are a wave's and a thread's registers.
 enum class AddressSpaceEnum { Generic, Global, Lds, Sgpr, Vgpr };
+
+enum class InMemoryDataOperationEnum { Set, AtomicAdd, AtomicMax, Add };
 
 }  // namespace wavekit::inline WAVEKIT_ABI

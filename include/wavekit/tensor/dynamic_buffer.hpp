@@ -11,6 +11,7 @@
 #include "wavekit/numeric/type_convert.hpp"
 #include "wavekit/numeric/vector_type.hpp"
 #include "wavekit/tensor/address_space.hpp"
+#include "wavekit/tensor/atomic.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
@@ -67,6 +68,30 @@ class DynamicBuffer {
     WAVEKIT_UNROLL
     for (index_t lane = 0; lane < kLanes; ++lane) {
       if (Holds(i + lane, 1)) data_[i + lane] = lanes[lane];
+    }
+  }
+
+  // Combines x with what is there. Each lane of a vector is an atomic of its own.
+  template <InMemoryDataOperationEnum Operation, class X>
+  WAVEKIT_DEVICE void Update(long_index_t i, bool valid, X x) const {
+    constexpr index_t kLanes = Lanes<X>();
+    if constexpr (Operation == InMemoryDataOperationEnum::Set) {
+      Set(i, valid, x);
+    } else if constexpr (Operation == InMemoryDataOperationEnum::Add) {
+      using Sum =
+          Vector<element_type_t<typename scalar_type<X>::type>, scalar_type<X>::vector_size>;
+      Set(i, valid, bit_cast<X>(bit_cast<Sum>(Get<X>(i, valid)) + bit_cast<Sum>(x)));
+    } else {
+      const auto lanes = bit_cast<Array<Value, kLanes>>(x);
+      WAVEKIT_UNROLL
+      for (index_t lane = 0; lane < kLanes; ++lane) {
+        if (!valid || !Holds(i + lane, 1)) continue;
+        if constexpr (Operation == InMemoryDataOperationEnum::AtomicAdd) {
+          atomic_add(data_ + i + lane, lanes[lane]);
+        } else {
+          atomic_max(data_ + i + lane, lanes[lane]);
+        }
+      }
     }
   }
 

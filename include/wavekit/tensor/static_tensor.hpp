@@ -33,8 +33,8 @@ class StaticTensorBase {
       : invalid_value_(InvalidIsZero ? T{} : detail::fill_with<T>(invalid_value)) {}
 
   WAVEKIT_HOST_DEVICE static constexpr std::remove_cv_t<Desc> GetDescriptor() { return {}; }
-  WAVEKIT_HOST_DEVICE constexpr const Buffer& GetBuffer() const { return buffer_; }
-  WAVEKIT_HOST_DEVICE constexpr Buffer& GetBuffer() { return buffer_; }
+  WAVEKIT_HOST_DEVICE constexpr const Buffer& GetBuffer() const { return data_; }
+  WAVEKIT_HOST_DEVICE constexpr Buffer& GetBuffer() { return data_; }
 
   template <class Idx>
   WAVEKIT_HOST_DEVICE constexpr read_result_t<T> operator[](Idx) const {
@@ -42,7 +42,7 @@ class StaticTensorBase {
     if constexpr (kOffset == kInvalidOffset) {
       return invalid_value_;
     } else {
-      return buffer_[Number<kOffset>{}];
+      return data_[Number<kOffset>{}];
     }
   }
 
@@ -53,9 +53,16 @@ class StaticTensorBase {
       discarded_ = invalid_value_;
       return discarded_;
     } else {
-      return buffer_(Number<kOffset>{});
+      return data_(Number<kOffset>{});
     }
   }
+
+  // Kernels from Composable Kernel name these three directly.
+  // NOLINTBEGIN(readability-identifier-naming)
+  static constexpr std::remove_cv_t<Desc> desc_{};
+  static constexpr index_t element_space_size_ = StaticLayout<std::remove_cv_t<Desc>>::kSpaceSize;
+  Buffer data_;
+  // NOLINTEND(readability-identifier-naming)
 
  protected:
   using Layout = StaticLayout<std::remove_cv_t<Desc>>;
@@ -63,7 +70,6 @@ class StaticTensorBase {
   WAVEKIT_HOST_DEVICE constexpr T InvalidValue() const { return invalid_value_; }
 
  private:
-  Buffer buffer_;
   T invalid_value_{};
   T discarded_{};
 };

@@ -6,6 +6,7 @@
 
 #include "wavekit/collective/scan.hpp"
 #include "wavekit/ops/topk/rows.hpp"
+#include "wavekit/tensor/atomic.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

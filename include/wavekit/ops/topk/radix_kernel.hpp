@@ -10,6 +10,7 @@
 #include "wavekit/ops/topk/plan.hpp"
 #include "wavekit/ops/topk/radix_items.hpp"
 #include "wavekit/ops/topk/winner_list.hpp"
+#include "wavekit/tensor/atomic.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

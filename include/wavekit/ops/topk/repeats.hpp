@@ -9,6 +9,7 @@
 
 #include "wavekit/core/fast_divisor.hpp"
 #include "wavekit/ops/common/grid.hpp"
+#include "wavekit/tensor/atomic.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

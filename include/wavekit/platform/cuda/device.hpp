@@ -32,6 +32,22 @@ WAVEKIT_DEVICE std::uint32_t shuffle_xor(std::uint32_t word, int mask) {
   return __shfl_xor_sync(~0U, word, mask);
 }
 
+template <class T>
+WAVEKIT_DEVICE T fetch_max(T* address, T value) {
+  return atomicMax(reinterpret_cast<atomic_word_t<T>*>(address), atomic_word_t<T>{value});
+}
+
+template <class T>
+WAVEKIT_DEVICE T fetch_min(T* address, T value) {
+  return atomicMin(reinterpret_cast<atomic_word_t<T>*>(address), atomic_word_t<T>{value});
+}
+
+template <class Word>
+WAVEKIT_DEVICE Word compare_and_swap(Word* address, Word expected, Word desired) {
+  using Native = atomic_word_t<Word>;
+  return atomicCAS(reinterpret_cast<Native*>(address), Native{expected}, Native{desired});
+}
+
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 inline constexpr bool kHasWaveReduce = true;
 WAVEKIT_DEVICE std::uint32_t reduce_add(std::uint32_t word) { return __reduce_add_sync(~0U, word); }

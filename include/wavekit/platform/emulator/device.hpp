@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <numeric>
 #include <type_traits>
-#include <utility>
+#include <vector>
 
 #include "wavekit/platform/emulator/machine.hpp"
 
@@ -51,25 +51,6 @@ inline LaneMask wave_ballot(bool predicate, const char* file = __builtin_FILE(),
   return mask;
 }
 
-template <class T>
-T atomic_add(T* address, std::type_identity_t<T> value) {
-  return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
-}
-
-inline unsigned atomic_or(unsigned* address, unsigned bits) {
-  return __atomic_fetch_or(address, bits, __ATOMIC_RELAXED);
-}
-
-template <class T>
-T atomic_max(T* address, std::type_identity_t<T> value) {
-  return std::exchange(*address, std::max(*address, value));
-}
-
-template <class T>
-T atomic_min(T* address, std::type_identity_t<T> value) {
-  return std::exchange(*address, std::min(*address, value));
-}
-
 inline constexpr bool kHasClusters = kWaveSize == 32;
 
 inline int get_cluster_size() {
@@ -108,13 +89,56 @@ namespace platform {
 
 inline unsigned char* shared_base() { return emulator::self().block->Shared(); }
 
+// A host thread runs one cluster at a time.
+template <class T>
+T& static_shared() {
+  thread_local std::vector<T> of_block(kMaxClusterSize);
+  return of_block[get_cluster_rank()];
+}
+
+template <class Word>
+Word compare_and_swap(Word* address, Word expected, Word desired) {
+  __atomic_compare_exchange_n(address, &expected, desired, false, __ATOMIC_RELAXED,
+                              __ATOMIC_RELAXED);
+  return expected;
+}
+
+// Atomic for the host too, since several of its threads may launch kernels on the same memory.
+template <class T, class Combine>
+T fetch_update(T* address, const Combine& combine) {
+  T old;
+  __atomic_load(address, &old, __ATOMIC_RELAXED);
+  for (T next = combine(old);
+       !__atomic_compare_exchange(address, &old, &next, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
+    next = combine(old);
+  return old;
+}
+
+template <class T>
+T fetch_add(T* address, T value) {
+  return fetch_update(address, [value](T old) { return old + value; });
+}
+
+inline unsigned fetch_or(unsigned* address, unsigned bits) {
+  return __atomic_fetch_or(address, bits, __ATOMIC_RELAXED);
+}
+
+template <class T>
+T fetch_max(T* address, T value) {
+  return fetch_update(address, [value](T old) { return std::max(old, value); });
+}
+
+template <class T>
+T fetch_min(T* address, T value) {
+  return fetch_update(address, [value](T old) { return std::min(old, value); });
+}
+
 inline std::uint32_t shuffle(std::uint32_t word, int lane) {
   return emulator::exchange(word)[lane & (kWaveSize - 1)];
 }
 
 inline std::uint32_t shuffle_up(std::uint32_t word, int distance) {
-  const int lane = get_thread_local_1d_id() & (kWaveSize - 1);
-  return shuffle(word, lane >= distance ? lane - distance : lane);
+  return shuffle(word, get_thread_local_1d_id() - distance);
 }
 
 inline std::uint32_t shuffle_xor(std::uint32_t word, int mask) {

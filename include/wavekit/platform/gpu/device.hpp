@@ -21,30 +21,26 @@ WAVEKIT_DEVICE unsigned char* shared_base() {
   return wavekit_shared_bytes;
 }
 
-}  // namespace platform
-
 template <class T>
-WAVEKIT_DEVICE T atomic_add(T* address, std::type_identity_t<T> value) {
-  using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
-  return static_cast<T>(atomicAdd(reinterpret_cast<Word*>(address), static_cast<Word>(value)));
+WAVEKIT_DEVICE T& static_shared() {
+  __shared__ __attribute__((aligned(alignof(T)))) unsigned char bytes[sizeof(T)];
+  return *reinterpret_cast<T*>(bytes);
 }
 
-WAVEKIT_DEVICE unsigned atomic_or(unsigned* address, unsigned bits) {
+// The runtimes' 64-bit overloads take long long, which std::int64_t isn't.
+template <class T>
+using atomic_word_t =
+    std::conditional_t<std::is_integral_v<T> && sizeof(T) == 8,
+                       std::conditional_t<std::is_signed_v<T>, long long, unsigned long long>, T>;
+
+template <class T>
+WAVEKIT_DEVICE T fetch_add(T* address, T value) {
+  return atomicAdd(reinterpret_cast<atomic_word_t<T>*>(address), atomic_word_t<T>{value});
+}
+
+WAVEKIT_DEVICE unsigned fetch_or(unsigned* address, unsigned bits) {
   return atomicOr(address, bits);
 }
 
-template <class T>
-WAVEKIT_DEVICE T atomic_max(T* address, std::type_identity_t<T> value) {
-  using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
-  static_assert(std::is_unsigned_v<T>, "atomic_max takes unsigned integers.");
-  return atomicMax(reinterpret_cast<Word*>(address), Word{value});
-}
-
-template <class T>
-WAVEKIT_DEVICE T atomic_min(T* address, std::type_identity_t<T> value) {
-  using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
-  static_assert(std::is_unsigned_v<T>, "atomic_min takes unsigned integers.");
-  return atomicMin(reinterpret_cast<Word*>(address), Word{value});
-}
-
+}  // namespace platform
 }  // namespace wavekit::inline WAVEKIT_ABI

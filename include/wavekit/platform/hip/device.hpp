@@ -38,11 +38,29 @@ WAVEKIT_DEVICE std::uint32_t shuffle(std::uint32_t word, int lane) {
 }
 
 WAVEKIT_DEVICE std::uint32_t shuffle_up(std::uint32_t word, int distance) {
-  return __shfl_up(word, distance, kWaveSize);
+  return shuffle(word, get_thread_local_1d_id() - distance);
 }
 
 WAVEKIT_DEVICE std::uint32_t shuffle_xor(std::uint32_t word, int mask) {
   return __shfl_xor(word, mask, kWaveSize);
+}
+
+// The compiler's own atomics, since HIP's overloads lack some of these types.
+template <class T>
+WAVEKIT_DEVICE T fetch_max(T* address, T value) {
+  return __hip_atomic_fetch_max(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+template <class T>
+WAVEKIT_DEVICE T fetch_min(T* address, T value) {
+  return __hip_atomic_fetch_min(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+template <class Word>
+WAVEKIT_DEVICE Word compare_and_swap(Word* address, Word expected, Word desired) {
+  __hip_atomic_compare_exchange_strong(address, &expected, desired, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  return expected;
 }
 
 inline constexpr bool kHasWaveReduce = false;

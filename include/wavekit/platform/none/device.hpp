@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "wavekit/config.hpp"
 
@@ -23,16 +22,6 @@ void block_sync_lds();
 // Every lane of the wave calls these together. Only wave_sync orders memory.
 void wave_sync();
 LaneMask wave_ballot(bool predicate);
-
-// Integers of 32 or 64 bits (unsigned for max and min), in shared or global memory.
-// They return the old value.
-template <class T>
-T atomic_add(T* address, std::type_identity_t<T> value);
-unsigned atomic_or(unsigned* address, unsigned bits);
-template <class T>
-T atomic_max(T* address, std::type_identity_t<T> value);
-template <class T>
-T atomic_min(T* address, std::type_identity_t<T> value);
 
 // Where kHasClusters is false, each block is a cluster of one.
 inline constexpr bool kHasClusters = false;
@@ -55,6 +44,21 @@ void allow_next_kernel();
 namespace platform {
 
 unsigned char* shared_base();
+// The block's own T, apart from its `.shared_bytes`. There is one for each type.
+template <class T>
+T& static_shared();
+
+// Atomics in shared or global memory, which return the old value. tensor/atomic.hpp is built on
+// them.
+template <class T>
+T fetch_add(T* address, T value);  // float, double, or unsigned of 32 or 64 bits
+unsigned fetch_or(unsigned* address, unsigned bits);
+template <class T>
+T fetch_max(T* address, T value);  // integers of 32 or 64 bits
+template <class T>
+T fetch_min(T* address, T value);
+template <class Word>
+Word compare_and_swap(Word* address, Word expected, Word desired);  // unsigned of 16 to 64 bits
 
 std::uint32_t shuffle(std::uint32_t word, int lane);
 std::uint32_t shuffle_up(std::uint32_t word, int distance);
