@@ -22,6 +22,8 @@ LAYERS = [
     "ops/*",
     "sharded",
     ".",
+    "ck",
+    "ck.hpp",
 ]
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:"(wavekit/)?([^"]+)"|<wavekit/)')
 VENDOR_CODE = re.compile(
