@@ -29,7 +29,7 @@ using namespace ck;
 static_assert(
     is_same_v<ck::detail::Spreads, ck::detail::AccumulateWithNanCheck<true, reduce::Max, float>>);
 static_assert(
-    is_same<tensor_operation::device::Copy, tensor_operation::element_wise::PassThrough>::value);
+    is_same<tensor_operation::device::Copy, tensor_operation::element_wise::PassThrough>{});
 static_assert(is_same_v<tuple_element_t<1, const Tuple<int, half_t>>, fp16_t>);
 static_assert(is_same_v<vector_type_maker_t<half2_t, 4>::type, half8_t>);
 static_assert(is_same_v<vector_type_maker_t<float, 1>::type, float>);
