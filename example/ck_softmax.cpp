@@ -17,11 +17,15 @@ struct GridwiseRowSoftmax {
   static constexpr index_t kTileM = ThreadsM * SliceM;
   static constexpr index_t kTileK = ThreadsK * SliceK;
 
+  static constexpr auto I0 = Number<0>{};
+  static constexpr auto I1 = Number<1>{};
+
   using Threads = Sequence<ThreadsM, ThreadsK>;
   using Slice = Sequence<SliceM, SliceK>;
   using RowMajor = Sequence<0, 1>;
-  using SliceDesc = decltype(make_naive_tensor_descriptor_packed(Slice{}));
-  using RowsDesc = decltype(make_naive_tensor_descriptor_packed(Sequence<SliceM>{}));
+  using SliceDesc =
+      decltype(make_naive_tensor_descriptor_packed(make_tuple(Number<SliceM>{}, Number<SliceK>{})));
+  using RowsDesc = decltype(make_naive_tensor_descriptor_packed(make_tuple(Number<SliceM>{})));
   using SliceBuffer = StaticBuffer<AddressSpaceEnum::Vgpr, float, SliceM * SliceK, true>;
   using RowsBuffer = StaticBuffer<AddressSpaceEnum::Vgpr, float, SliceM, true>;
   using PassThrough = tensor_operation::element_wise::PassThrough;
@@ -31,19 +35,30 @@ struct GridwiseRowSoftmax {
   template <class Op>
   using InBlock = PartitionedBlockwiseReduction<float, kBlockSize, Threads, RowMajor, Op, false>;
 
+  // The matrix, padded to whole tiles.
+  static auto MakeDescriptor(index_t rows, index_t columns) {
+    return transform_tensor_descriptor(
+        make_naive_tensor_descriptor(make_tuple(rows, columns), make_tuple(columns, I1)),
+        make_tuple(
+            make_right_pad_transform(rows, math::integer_least_multiple(rows, kTileM) - rows),
+            make_right_pad_transform(columns,
+                                     math::integer_least_multiple(columns, kTileK) - columns)),
+        make_tuple(Sequence<0>{}, Sequence<1>{}), make_tuple(Sequence<0>{}, Sequence<1>{}));
+  }
+
   template <class Desc>
   __device__ static void Run(const Desc& desc, const In* __restrict__ p_x, Out* __restrict__ p_y) {
     __shared__ float p_work[kBlockSize];
     auto work = make_dynamic_buffer<AddressSpaceEnum::Lds>(p_work, kBlockSize);
-    // What lies past a row's end reads as -inf, and so adds nothing to the sum.
+    // The padding reads as -inf, and so adds nothing to the sum.
     const auto x = make_dynamic_buffer<AddressSpaceEnum::Global>(
-        p_x, desc.GetElementSpaceSize(), NumericLimits<In>::NegativeInfinity());
+        p_x, desc.GetElementSpaceSize(), type_convert<In>(-NumericLimits<float>::Infinity()));
     auto y = make_dynamic_buffer<AddressSpaceEnum::Global>(p_y, desc.GetElementSpaceSize());
 
     const auto place = make_cluster_descriptor(Threads{}, RowMajor{})
                            .CalculateBottomIndex(make_multi_index(get_thread_local_1d_id()));
     const auto origin =
-        make_multi_index(get_block_1d_id() * kTileM + place[0] * SliceM, place[1] * SliceK);
+        make_multi_index(get_block_1d_id() * kTileM + place[I0] * SliceM, place[I1] * SliceK);
     ThreadwiseTensorSliceTransfer_v2<In, float, Desc, SliceDesc, Slice, RowMajor, 1, SliceK, 1,
                                      false>
         load(desc, origin);
@@ -53,11 +68,11 @@ struct GridwiseRowSoftmax {
 
     // Loads each of the thread's slices of its rows in turn, and calls `use()`.
     SliceBuffer slice;
-    const auto corner = make_tuple(Number<0>{}, Number<0>{});
+    const auto corner = make_tuple(I0, I0);
     const auto next_tile = make_multi_index(0, kTileK);
     const auto sweep = [&](const auto& use) {
       load.SetSrcSliceOrigin(desc, origin);
-      for (long_index_t k = 0; k < desc.GetLength(Number<1>{}); k += kTileK) {
+      for (long_index_t k = 0; k < desc.GetLength(I1); k += kTileK) {
         load.Run(desc, x, SliceDesc{}, corner, slice);
         use();
         load.MoveSrcSliceWindow(desc, next_tile);
@@ -105,7 +120,7 @@ struct Kernel {
 
 template <class Gridwise, class In, class Out>
 void softmax(wk::Context& ctx, const In* x, Out* y, int rows, int columns) {
-  const auto desc = ck::make_naive_tensor_descriptor_packed(ck::make_tuple(rows, columns));
+  const auto desc = Gridwise::MakeDescriptor(rows, columns);
   wk::launch(ctx, Kernel<Gridwise>{},
              {.grid = ck::math::integer_divide_ceil(rows, Gridwise::kTileM),
               .block = Gridwise::kBlockSize},

@@ -15,7 +15,8 @@ using Spreads = AccumulateWithNanCheck<true, reduce::Max, float>;
 }
 namespace math {
 using Sum = plus<int>;
-}
+constexpr int abs(bool /*x*/) { return 0; }
+}  // namespace math
 namespace tensor_operation::device {
 using Copy = element_wise::PassThrough;
 }
@@ -34,6 +35,8 @@ static_assert(is_same_v<tuple_element_t<1, const Tuple<int, half_t>>, fp16_t>);
 static_assert(is_same_v<vector_type_maker_t<half2_t, 4>::type, half8_t>);
 static_assert(is_same_v<vector_type_maker_t<float, 1>::type, float>);
 static_assert(is_same_v<StaticallyIndexedArray<int, 2>, Tuple<int, int>>);
+static_assert(math::abs(-2) == 2 && math::abs(true) == 0);
+static_assert(is_floating_point<half_t>{} && !is_floating_point_v<int>);
 static_assert(float_equal_one{}(1.0) && !float_equal_one{}(0.5F) && float_equal_zero{}(-0.0F));
 static_assert(f8_convert_rne<fp8_t>(17.0F) == 16 && f8_convert_rne<fp8_t>(19.0F) == 20);
 static_assert(ThisThreadBlock<256>::GetNumOfThread() == 256 && ThisThreadBlock<256>::IsBelong());
@@ -82,6 +85,8 @@ static_assert(Square3::element_space_size_ == 9 && Square3::desc_.GetLength(I1) 
 constexpr int kNameResults = 8;
 
 struct UseNames {
+  static constexpr auto kStep = make_multi_index(2);
+
   __device__ void operator()(int* out, std::uint32_t divisor, int unused) const {
     ignore = unused;
     out += kNameResults * get_thread_global_1d_id();
@@ -105,7 +110,7 @@ struct UseNames {
         make_naive_tensor_descriptor(make_tuple(2, 3), make_tuple(1, 2)),
         make_tuple(make_merge_transform_v3_division_mod(make_tuple(2, 3))),
         make_tuple(Sequence<0, 1>{}), make_tuple(Sequence<0>{}));
-    const auto at = make_tensor_coordinate(flat, make_multi_index(4));
+    const auto at = make_tensor_coordinate(flat, 3 * kStep - kStep);
     out[4] = static_cast<int>(at.GetOffset());
     out[5] = coordinate_has_valid_offset_assuming_visible_index_is_valid(flat, at) ? 1 : 0;
 

@@ -8,6 +8,11 @@
 #include "support/values.hpp"
 #include "wavekit/ck.hpp"
 
+// It would turn `__shared__` into nothing.
+#if defined(WAVEKIT_EMULATE) && __has_include(<hip/amd_detail/host_defines.h>)
+#include <hip/amd_detail/host_defines.h>
+#endif
+
 namespace wavekit_test {
 namespace {
 
@@ -175,6 +180,32 @@ TEST(CkReduction, ABlockFollowsItsNanRuleInAnyThread) {
     wk::launch(ctx, BlockMaxWithNan{}, {.block = 64}, thread, out.Data());
     EXPECT_EQ(out.Get(), values_of<float>({39, 39, 39, -1, -1, static_cast<double>(thread)}));
   }
+}
+
+// Each row is within a wave, so the reduction itself needs no barrier.
+struct ExchangeAcrossReduction {
+  __device__ void operator()(int work_size, int* out) const {
+    __shared__ int p_work[128];
+    __shared__ int posted[128];
+    int value = posted[get_thread_local_1d_id()] = get_thread_local_1d_id();
+    PartitionedBlockwiseReduction<int, 128, Sequence<8, 16>, Sequence<0, 1>, reduce::Max, false>::
+        Reduce(make_dynamic_buffer<AddressSpaceEnum::Lds>(p_work, work_size), value);
+    out[get_thread_local_1d_id()] = posted[127 - value];
+  }
+};
+
+TEST(CkReduction, IsABarrierAndChecksItsBuffer) {
+  wk::Context ctx;
+  const GuardedTensor<int> out{ctx, {{128}}};
+  wk::launch(ctx, ExchangeAcrossReduction{}, {.block = 128}, 128, out.Data());
+  const std::vector<int> got = out.Get();
+  for (int thread = 0; thread < 128; ++thread) ASSERT_EQ(got[thread], 127 - (thread | 15));
+#if defined(WAVEKIT_EMULATE)
+  EXPECT_EQ(
+      error_of([&] { wk::launch(ctx, ExchangeAcrossReduction{}, {.block = 128}, 16, out.Data()); }),
+      "emulator: a blockwise reduction: BlockSize is 128, but the work buffer has 16 elements "
+      "(block 0)");
+#endif
 }
 
 }  // namespace

@@ -66,6 +66,7 @@ static_assert(wk::math::abs(-3) == 3 && wk::math::abs(INT32_MIN) == INT32_MIN &&
 // The scalar 1.0004 would be 1 as a half.
 static_assert((wk::half2_t{2047, 1} * 1.0004F)[0] == 2048);
 static_assert((12 / wk::int32x2_t{3, 4} - 1)[1] == 2);
+static_assert((wk::uint8x2_t{200, 1} / 256)[0] == 0 && (1000 / wk::uint8x2_t{200, 1})[0] == 5);
 static_assert([] {
   wk::float2_t x{1, 2};
   x *= 3;

@@ -12,27 +12,27 @@ namespace detail {
 
 // The rows of the grid. Order lists its slower dimension first.
 template <index_t BlockSize, class Lengths, class Order>
-WAVEKIT_DEVICE wavekit::ThreadGroups thread_cluster_rows() {
-  static_assert(Lengths::kSize == 2 && Order::kSize == 2, "The grid of threads is M by K.");
-  static_assert(Lengths::At(0) * Lengths::At(1) == BlockSize, "M times K must be BlockSize.");
+WAVEKIT_DEVICE wavekit::ThreadGroups begin_row_reduction() {
+  static_assert(Lengths::kSize == 2 && Lengths::At(0) * Lengths::At(1) == BlockSize,
+                "The grid of threads is M by K, and has BlockSize threads.");
+  static_assert(Order::kSize == 2 && is_valid_sequence_map<Order>::value,
+                "The order must list each dimension once.");
   if (get_block_size() != BlockSize) {
     wavekit::platform::report_misuse("a blockwise reduction", "BlockSize is ", BlockSize,
                                      ", but the block has ", get_block_size(), " threads");
   }
-  return {Lengths::At(1), Order::At(0) == 0 ? 1 : Lengths::At(0)};
+  constexpr wavekit::ThreadGroups kRows{Lengths::At(1), Order::At(0) == 0 ? 1 : Lengths::At(0)};
+  // Ports count on the call being a barrier, which shuffles alone are not.
+  if constexpr (wavekit::detail::members_by_shuffle(kRows) == kRows.size) block_sync_lds();
+  return kRows;
 }
 
-// An accumulation may pass over a NaN that it is given, but would keep one that it starts from. So
-// a NaN is first given to the identity, by `accumulate(identity)`.
-template <class Op, class Acc, class Accumulate>
-WAVEKIT_DEVICE Acc screen_nan(Acc value, [[maybe_unused]] const Accumulate& accumulate) {
-  if constexpr (requires { Op::template GetIdentityValue<Acc>(); }) {
-    if (is_nan(value)) {
-      value = Op::template GetIdentityValue<Acc>();
-      accumulate(value);
-    }
-  }
-  return value;
+template <index_t BlockSize, class WorkBuffer>
+WAVEKIT_DEVICE void require_work_buffer(const WorkBuffer& work) {
+  if (work.Size() >= BlockSize) return;
+  wavekit::platform::report_misuse("a blockwise reduction", "BlockSize is ", BlockSize,
+                                   ", but the work buffer has ",
+                                   static_cast<long_index_t>(work.Size()), " elements");
 }
 
 }  // namespace detail
@@ -43,10 +43,17 @@ template <class Acc, index_t BlockSize, class ThreadClusterLengths, class Thread
 struct PartitionedBlockwiseReduction {
   template <class WorkBuffer>
   WAVEKIT_DEVICE static void Reduce(const WorkBuffer& work, Acc& value) {
-    const auto merge = [](Acc& total, Acc part) { Accumulation::Calculate(total, part); };
+    detail::require_work_buffer<BlockSize>(work);
+    const auto merge = [](Acc& total, Acc part) {
+      // An accumulation applies its rule for NaN only to its second argument.
+      const bool swaps = is_nan(total);
+      const Acc second = swaps ? total : part;
+      if (swaps) total = part;
+      Accumulation::Calculate(total, second);
+    };
     value = wavekit::group_reduce(
-        detail::screen_nan<Op>(value, [&](Acc& identity) { merge(identity, value); }), merge,
-        detail::thread_cluster_rows<BlockSize, ThreadClusterLengths, ThreadClusterArrangeOrder>(),
+        value, merge,
+        detail::begin_row_reduction<BlockSize, ThreadClusterLengths, ThreadClusterArrangeOrder>(),
         work.Data());
   }
 };
@@ -59,17 +66,18 @@ struct PartitionedBlockwiseReductionWithIndex {
   template <class WorkValues, class WorkIndices>
   WAVEKIT_DEVICE static void Reduce(const WorkValues& work_values, const WorkIndices& work_indices,
                                     Acc& value, Index& index) {
-    const Acc screened = detail::screen_nan<Op>(
-        value, [&](Acc& identity) { Accumulation::Calculate(identity, value, index, index); });
+    detail::require_work_buffer<BlockSize>(work_values);
+    detail::require_work_buffer<BlockSize>(work_indices);
+    const auto merge = [](Indexed& total, Indexed part) {
+      // The second argument loses a tie, and is the one to which the rule for NaN applies.
+      const bool swaps = is_nan(total.value) || (!is_nan(part.value) && part.index < total.index);
+      const Indexed second = swaps ? total : part;
+      if (swaps) total = part;
+      Accumulation::Calculate(total.value, second.value, total.index, second.index);
+    };
     const Indexed best = wavekit::detail::reduce_in_groups(
-        Indexed{screened, index},
-        [](Indexed& total, Indexed part) {
-          const bool is_earlier = part.index < total.index;
-          const Indexed later = is_earlier ? total : part;
-          if (is_earlier) total = part;
-          Accumulation::Calculate(total.value, later.value, total.index, later.index);
-        },
-        detail::thread_cluster_rows<BlockSize, ThreadClusterLengths, ThreadClusterArrangeOrder>(),
+        Indexed{value, index}, merge,
+        detail::begin_row_reduction<BlockSize, ThreadClusterLengths, ThreadClusterArrangeOrder>(),
         [&](int thread, Indexed partial) {
           work_values(thread) = partial.value;
           work_indices(thread) = partial.index;
@@ -96,7 +104,7 @@ struct BlockwiseWelford {
     using State = wavekit::WelfordState<T>;
     const State row = wavekit::group_reduce(
         State{mean, var, static_cast<index_t>(count)}, reduce::Welford{},
-        detail::thread_cluster_rows<BlockSize, ThreadClusterLengths, ThreadClusterArrangeOrder>(),
+        detail::begin_row_reduction<BlockSize, ThreadClusterLengths, ThreadClusterArrangeOrder>(),
         wavekit::platform::static_shared<Array<State, BlockSize>>().begin());
     mean = row.mean;
     var = GetActualVariance ? row.Variance() : row.squared_deviations;

@@ -4,8 +4,8 @@
 // slowest dimension first, taking a vector at a time along one dimension. A vector is one access if
 // its elements are valid, consecutive and aligned, and is otherwise moved an element at a time.
 //
-// Run never moves the window, so the parameters about resetting a coordinate have no effect. Nor
-// has the stride within a vector, which comes from the descriptor.
+// Run never moves the window, so the parameters about resetting a coordinate have no effect. The
+// parameter for the stride within a vector is ignored too, since the descriptor gives that stride.
 #pragma once
 
 #include <type_traits>
@@ -39,8 +39,10 @@ class SliceWindow {
       reduce_on_sequence(VectorCounts{}, math::multiplies{}, Number<1>{});
 
   template <class Origin>
-  WAVEKIT_HOST_DEVICE constexpr explicit SliceWindow(const Origin& origin)
-      : origin_(to_multi_index(origin)) {}
+  WAVEKIT_HOST_DEVICE constexpr explicit SliceWindow(const Origin& origin) {
+    static_assert(Origin::Size() == kRank, "The origin needs one value for each dimension.");
+    origin_ = to_multi_index(origin);
+  }
 
   template <class Step>
   WAVEKIT_HOST_DEVICE constexpr void Move(const Step& step) {
@@ -69,15 +71,18 @@ class SliceWindow {
                   "The origin in registers is a Sequence, or a Tuple of Numbers.");
     static_for<0, VectorSize>{}([&](auto lane) {
       using Step = decltype(First{} + Zeros::Modify(Number<VectorDim>{}, lane));
-      constexpr index_t kOffset =
-          wavekit::detail::StaticLayout<std::remove_cvref_t<RegisterDesc>>::Locate(
-              to_multi_index(Origin{}) + Step{});
+      using Registers = std::remove_cvref_t<RegisterDesc>;
+      constexpr auto kIndex = to_multi_index(Origin{}) + Step{};
+      using Unpadded = decltype(make_naive_tensor_descriptor_packed(Registers{}.GetLengths()));
+      static_assert(Unpadded::IsValidIndex(kIndex),
+                    "The slice reaches outside the descriptor of the registers.");
+      constexpr index_t kOffset = wavekit::detail::StaticLayout<Registers>::Locate(kIndex);
       if constexpr (kOffset != wavekit::detail::kInvalidOffset) visit(lane, Number<kOffset>{});
     });
   }
 
  private:
-  Index origin_;
+  Index origin_{};
 };
 
 }  // namespace detail

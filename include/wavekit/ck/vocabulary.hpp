@@ -67,7 +67,12 @@ using wavekit::get_thread_local_1d_id, wavekit::get_block_1d_id, wavekit::get_bl
     wavekit::get_warp_size, wavekit::block_sync_lds, wavekit::shared_memory;
 
 namespace math {
-using namespace wavekit::math;
+using wavekit::math::min, wavekit::math::max, wavekit::math::clamp, wavekit::math::gcd,
+    wavekit::math::lcm, wavekit::math::integer_divide_ceil, wavekit::math::integer_least_multiple,
+    wavekit::math::next_power_of_two, wavekit::math::is_power_of_two, wavekit::math::log2_floor,
+    wavekit::math::multiplies, wavekit::math::plus, wavekit::math::less, wavekit::math::exp,
+    wavekit::math::log, wavekit::math::sqrt, wavekit::math::rsqrt, wavekit::math::abs,
+    wavekit::math::isnan;
 }
 namespace reduce {
 using namespace wavekit::reduce;

@@ -1,8 +1,8 @@
 // Many reductions at once, each over a group of a block's threads of any size.
 //
-// Shuffles first merge as many members as share a wave in an aligned power of two. What is left
-// goes through shared memory, eight partial results to a step. With groups of 96 on 32-lane waves,
-// each wave is merged by shuffles, and every thread then reads its group's three partial results.
+// Shuffles first merge the members that share a wave, in runs whose length is a power of two. The
+// runs' results then meet in shared memory, eight at a step. With groups of 96 on 32-lane waves,
+// shuffles reduce each wave, and every thread then reads its group's three partial results.
 #pragma once
 
 #include "wavekit/collective/reduce.hpp"
@@ -36,7 +36,7 @@ WAVEKIT_DEVICE T reduce_in_groups(T value, const Op& op, ThreadGroups groups, co
                               groups.stride, " apart");
     }
   }
-  int merged = members_by_shuffle(groups);  // `value` is the result of so many members
+  int merged = members_by_shuffle(groups);  // how many members `value` covers so far
   if (merged > 1) require_whole_groups("group_reduce", merged * groups.stride);
   value = butterfly_reduce(as_accumulator(value, op), op, groups.stride, merged * groups.stride);
 

@@ -50,15 +50,16 @@ WAVEKIT_HOST_DEVICE constexpr MultiIndex<sizeof...(Is)> to_multi_index(Sequence<
   return {{Is...}};
 }
 
-// Element by element, with any container of the same size.
+// Element by element, with any container of the same size. Indices go by value, since under nvcc
+// device code can't refer to a `static constexpr` one.
 #define WAVEKIT_INDEX_OPERATOR(op)                                                            \
   template <Integer T, index_t N, Container C>                                                \
-  WAVEKIT_HOST_DEVICE constexpr auto operator op(const Array<T, N>& x, const C& y) {          \
+  WAVEKIT_HOST_DEVICE constexpr auto operator op(Array<T, N> x, C y) {                        \
     static_assert(C::Size() == N, "The indices differ in size.");                             \
     return to_multi_index(generate_tuple([&](auto i) { return x[i] op y[i]; }, Number<N>{})); \
   }                                                                                           \
   template <Integer T, index_t N, Container C>                                                \
-  WAVEKIT_HOST_DEVICE constexpr Array<T, N>& operator op## = (Array<T, N> & x, const C& y) {  \
+  WAVEKIT_HOST_DEVICE constexpr Array<T, N>& operator op## = (Array<T, N> & x, C y) {         \
     return x = x op y;                                                                        \
   }
 
@@ -68,12 +69,12 @@ WAVEKIT_INDEX_OPERATOR(*)
 #undef WAVEKIT_INDEX_OPERATOR
 
 template <Integer T, index_t N, Integer Factor>
-WAVEKIT_HOST_DEVICE constexpr auto operator*(const Array<T, N>& x, Factor factor) {
+WAVEKIT_HOST_DEVICE constexpr auto operator*(Array<T, N> x, Factor factor) {
   return to_multi_index(generate_tuple([&](auto i) { return x[i] * factor; }, Number<N>{}));
 }
 
 template <Integer Factor, Integer T, index_t N>
-WAVEKIT_HOST_DEVICE constexpr auto operator*(Factor factor, const Array<T, N>& x) {
+WAVEKIT_HOST_DEVICE constexpr auto operator*(Factor factor, Array<T, N> x) {
   return x * factor;
 }
 

@@ -29,7 +29,7 @@ struct TensorCoordinateStep {
 };
 
 template <Descriptor Desc, Container C>
-WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate(Desc desc, const C& index) {
+WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate(Desc desc, C index) {
   TensorCoordinate<typename Desc::Index, Desc::GetNumOfDimension()> coordinate{};
   coordinate.index = to_multi_index(index);
   coordinate.offset = desc.CalculateOffset(coordinate.index);
@@ -38,7 +38,7 @@ WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate(Desc desc, const C& in
 
 template <Descriptor Desc, Container C>
 WAVEKIT_HOST_DEVICE constexpr auto make_tensor_coordinate_step([[maybe_unused]] Desc desc,
-                                                               const C& index_diff) {
+                                                               C index_diff) {
   TensorCoordinateStep<typename Desc::Index, Desc::GetNumOfDimension()> step{};
   step.index_diff = to_multi_index(index_diff);
   if constexpr (Desc::IsStrided()) {

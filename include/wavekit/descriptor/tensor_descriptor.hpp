@@ -36,12 +36,12 @@ struct TensorDescriptor : detail::IndexSpace<Map, SpaceSize> {
   // The offset of an invalid index means nothing.
   template <Container C>
     requires(!detail::IndexSpace<Map, SpaceSize>::kIsConstant)
-  WAVEKIT_HOST_DEVICE constexpr auto CalculateOffset(const C& index) const {
+  WAVEKIT_HOST_DEVICE constexpr auto CalculateOffset(C index) const {
     return this->ToBottom(index)[0];
   }
   template <Container C>
     requires(detail::IndexSpace<Map, SpaceSize>::kIsConstant)
-  WAVEKIT_HOST_DEVICE static constexpr auto CalculateOffset(const C& index) {
+  WAVEKIT_HOST_DEVICE static constexpr auto CalculateOffset(C index) {
     return TensorDescriptor{}.ToBottom(index)[0];
   }
 };

@@ -159,6 +159,11 @@ using read_result_t = typename ReadResult<T>::type;
 template <class S, class T>
 concept ScalarFor = std::is_convertible_v<S, compute_type_t<T>> && (Integer<S> || !Integer<T>);
 
+// An integer scalar may be too large for the vector's elements.
+template <class T, class S>
+using scalar_compute_t = std::conditional_t<Integer<T>, std::common_type<T, value_of_t<S>>,
+                                            std::type_identity<compute_type_t<T>>>::type;
+
 template <class T, index_t N, class Lane>
 WAVEKIT_HOST_DEVICE constexpr Vector<T, N> generate_vector(const Lane& lane) {
   Vector<T, N> result{};
@@ -180,12 +185,12 @@ WAVEKIT_HOST_DEVICE constexpr Vector<T, N> generate_vector(const Lane& lane) {
   template <class T, index_t N, detail::ScalarFor<T> S>                                            \
   WAVEKIT_HOST_DEVICE constexpr Vector<T, N> operator op(Vector<T, N> x, S y) {                    \
     return detail::generate_vector<T, N>(                                                          \
-        [&](index_t i) { return ieee::function<compute_type_t<T>>(x[i], y); });                    \
+        [&](index_t i) { return ieee::function<detail::scalar_compute_t<T, S>>(x[i], y); });       \
   }                                                                                                \
   template <class T, index_t N, detail::ScalarFor<T> S>                                            \
   WAVEKIT_HOST_DEVICE constexpr Vector<T, N> operator op(S x, Vector<T, N> y) {                    \
     return detail::generate_vector<T, N>(                                                          \
-        [&](index_t i) { return ieee::function<compute_type_t<T>>(x, y[i]); });                    \
+        [&](index_t i) { return ieee::function<detail::scalar_compute_t<T, S>>(x, y[i]); });       \
   }                                                                                                \
   template <class T, index_t N>                                                                    \
   WAVEKIT_HOST_DEVICE constexpr Vector<T, N>& operator op## = (Vector<T, N> & x, Vector<T, N> y) { \

@@ -15,6 +15,7 @@ WAVEKIT_HOST_DEVICE T not_a_number() {
 
 template <Binary T>
 WAVEKIT_HOST_DEVICE T square_root(T x) {
+  WAVEKIT_IN_ORDER
   if constexpr (platform::kAssumesFinite) {
     if (less(x, 0)) return not_a_number<T>();
     if (!is_finite(x) || equal(x, 0)) return x;
@@ -27,7 +28,9 @@ WAVEKIT_HOST_DEVICE T square_root(T x) {
     return x;
 #else
     if (platform::kAssumesFinite || flushes<T>()) return to_float(__builtin_sqrt(to_double(x)));
-    return __builtin_sqrtf(x);
+    // Parts of fast math that no macro shows leave an instruction that flushes its input.
+    const bool tiny = x < 0x1p-126F;
+    return __builtin_sqrtf(tiny ? x * 0x1p64F : x) * (tiny ? 0x1p-32F : 1);
 #endif
   }
 }
@@ -57,8 +60,17 @@ WAVEKIT_HOST_DEVICE float exponential(float x) {
 #if defined(WAVEKIT_WRITES_PTX)
   return __nv_expf(x);  // --use_fast_math puts an approximation in the place of expf
 #else
-  if constexpr (platform::kAssumesFinite) return to_float(exponential(to_double(x)));
-  return ::expf(x);
+  // Not expf, which parts of fast math that no macro shows turn into 2^(x log2 e), with the product
+  // rounded. Here the whole part of that product is taken off before the rest is rounded.
+  WAVEKIT_IN_ORDER
+  if (is_nan(x)) return x;
+  if (less(x, -104)) return 0;
+  if (greater(x, 0x1.62e42ep6F)) return bit_cast<float>(+Bits<float>::kInfinity);
+  constexpr float kLog2E = 0x1.715476p0F;
+  constexpr float kRestOfLog2E = 0x1.4ae0cp-26F;
+  const float whole = __builtin_rintf(x * kLog2E);
+  const float fraction = __builtin_fmaf(x, kRestOfLog2E, __builtin_fmaf(x, kLog2E, -whole));
+  return __builtin_ldexpf(__builtin_exp2f(fraction), static_cast<int>(whole));
 #endif
 }
 

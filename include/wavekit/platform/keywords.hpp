@@ -4,7 +4,15 @@
 #include "wavekit/config.hpp"
 
 #if defined(WAVEKIT_BACKEND_EMULATOR)
-// The vendors' own headers define some of these for a plain C++ compiler, `__shared__` as nothing.
+// For a plain C++ compiler, HIP's headers define `__shared__` as nothing, which would give each
+// thread its own variable. Including that header here keeps it from doing so later.
+#if __has_include(<hip/amd_detail/host_defines.h>)
+#pragma push_macro( \
+    "__noinline__")  // which it defines too, though the standard library uses that name
+#include <hip/amd_detail/host_defines.h>
+#pragma pop_macro("__noinline__")
+#endif
+
 #undef __host__
 #undef __device__
 #undef __global__

@@ -11,7 +11,8 @@
 
 namespace wavekit::inline WAVEKIT_ABI {
 
-// Calls `op(accumulator, value)`, like a reduction, and tries again if another thread came between.
+// Calls `op(accumulator, value)`, like a reduction. It repeats that if another thread has changed
+// the number meanwhile.
 template <class T, class Op>
 WAVEKIT_DEVICE T atomic_reduce(T* address, std::type_identity_t<T> value, const Op& op) {
   static_assert(Element<element_type_t<T>> && sizeof(T) > 1,
@@ -34,7 +35,7 @@ WAVEKIT_DEVICE T atomic_reduce(T* address, std::type_identity_t<T> value, const 
 // instruction for `float` takes subnormal numbers for zero.
 template <class T>
 WAVEKIT_DEVICE T atomic_add(T* address, std::type_identity_t<T> value) {
-  if constexpr (sizeof(T) < 4) {
+  if constexpr (sizeof(T) < 4 || !Element<T>) {
     return atomic_reduce(address, value, reduce::Add{});
   } else if constexpr (std::is_integral_v<T>) {
     using Word = std::make_unsigned_t<T>;

@@ -112,7 +112,8 @@ class RowSearch {
     // Among ties, most of each listed vector reaches the bound.
     if (run_bits_ != kRowBits && selector_.CutsTies() && singles.count > capacity_)
       likely_fits_ = false;
-    // A sample's bound may be too high. The worst one falls short only if the row has changed.
+    // A sample's bound may be too high, so the second try has none. That try finds too few only if
+    // the row has changed meanwhile.
     WAVEKIT_NO_UNROLL
     for (int tries = 0; tries < 2; ++tries) {
       selector_.Begin(bound, length_ - 1, top_, run_bits_ != kRowBits);
