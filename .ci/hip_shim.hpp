@@ -15,6 +15,7 @@
 
 // Their library lacks this function's form for per-thread default streams.
 #undef hipEventRecord
+extern "C" hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream);
 
 // Their barriers call this, which newer device libraries have dropped.
 extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order,

@@ -116,7 +116,14 @@ class SoftmaxOperator {
   // Adds elements to a state. Rounding builds up over hundreds of calls: merge shorter runs.
   template <class X, int N>
   WAVEKIT_DEVICE void Include(State& state, Vector<X, N> values) const {
-    state = Raised(state, MaxKey(state.max, values));
+    Include(state, values, values);
+  }
+
+  // For a caller that has already found `extremes`: a few elements, among which is a NaN or the one
+  // with the greatest key.
+  template <class X, int N, class Y, int M>
+  WAVEKIT_DEVICE void Include(State& state, Vector<X, N> values, Vector<Y, M> extremes) const {
+    state = Raised(state, MaxKey(state.max, extremes));
     const Vector<T, N> xs = type_convert<T>(values);
     state.sum = ieee::add(state.sum,
                           detail::pairwise_sum<N>([&](int i) { return Weight(xs[i], state.max); }));

@@ -56,7 +56,8 @@ void launch_map(Context& ctx, const Rows& rows, const Functor& functor, const Y&
   constexpr long_index_t kPerBlock = Kernel::kMaxThreads * kItems;
   launch_blocks(ctx, Kernel{},
                 {.grid = math::integer_divide_ceil(rows.ItemCount(), kPerBlock),
-                 .block = Kernel::kMaxThreads},
+                 .block = Kernel::kMaxThreads,
+                 .early_start = true},
                 rows, functor, y, xs...);
 }
 

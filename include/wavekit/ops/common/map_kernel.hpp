@@ -63,6 +63,7 @@ struct MapKernel {
                                  const Y& y, const Xs&... xs) const {
     const long_index_t item =
         (first_block + get_block_1d_id()) * (kMaxThreads * Items) + get_thread_local_1d_id();
+    wait_for_previous_kernel();
     unsigned done = 0;
     if (rows.Steps().aligned) {
       done = MapAlignedVectors(item, rows, functor, y,

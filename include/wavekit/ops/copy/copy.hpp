@@ -71,7 +71,8 @@ void copy_elements(Context& ctx, const CopyProblem& problem, const X& x, const Y
           launch(ctx, TileKernel{},
                  {.grid = plan.tiles.Count(),
                   .block = plan.threads,
-                  .shared_bytes = plan.shared_bytes},
+                  .shared_bytes = plan.shared_bytes,
+                  .early_start = true},
                  plan, x, y);
           return;
         }

@@ -111,6 +111,7 @@ struct NarrowSplitKernel {
     const SharedTile<T> tile(plan.tile);
     const auto& split = rows.WholeSplit();
     const int thread = get_thread_local_1d_id();
+    wait_for_previous_kernel();
     if (thread < split.edge_count) {
       const int position = split.EdgePosition(thread);
       tile.Set(rows.WholeOffset(position), load_staged<1>(whole, rows.WholeAddress(position))[0]);
@@ -149,6 +150,7 @@ struct NarrowConcatKernel {
     const SharedTile<T> tile(plan.tile);
     const int thread = get_thread_local_1d_id();
     const int threads = get_block_size();
+    wait_for_previous_kernel();
     WAVEKIT_NO_UNROLL
     for (int first = thread; first < plan.vectors.Total(); first += kInFlight * threads) {
       Registers<Vector<T, kWidth>, kInFlight> vectors;

@@ -24,7 +24,10 @@ void launch_pieces(Context& ctx, const PieceProblem& problem, const X& x, const 
         plan_narrow_pieces(problem, ends_of(x, y), WholeSide, ctx.Device(), tuning);
     if (plan.threads > 0) {
       launch(ctx, Kernel{},
-             {.grid = plan.tile_count, .block = plan.threads, .shared_bytes = plan.shared_bytes},
+             {.grid = plan.tile_count,
+              .block = plan.threads,
+              .shared_bytes = plan.shared_bytes,
+              .early_start = true},
              plan, x, y);
       return;
     }

@@ -21,6 +21,8 @@ struct TileKernel {
     const TileWriter<S, Y> writer(plan, source, sink);
     reader.ListRuns(address, offset, tile.marks);
     writer.ListLaps(plan.origins[kSink] + tile.offsets[kSink], offset, tile.marks);
+    wait_for_previous_kernel();
+    allow_next_kernel();
     block_sync_lds();
     reader.Read();
     writer.FillTable();

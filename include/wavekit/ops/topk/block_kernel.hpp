@@ -33,6 +33,7 @@ struct BlockTopkKernel : BlockTopkPlan {
 
     const long_index_t row_id = first_block + get_block_1d_id();
 
+    if (first_bound != FirstBound::kStoredSummary) wait_for_previous_kernel();
     const TopkRow row = rows.Row(row_id);
     const Offsets<3> start = winners.starts(row_id);
     const int wanted = static_cast<int>(row.wanted);
@@ -48,8 +49,10 @@ struct BlockTopkKernel : BlockTopkPlan {
     if (first_bound == FirstBound::kOwnSummary)
       Summarize(rows, row, summary, own_keys, shared.summarized);
     if (first_bound == FirstBound::kSample) Sample(rows, row, summary.levels[0], own_keys);
-    // The kernel before this one only reads the input, so only its keys and our output must wait.
+    // The summary's kernel has waited for the input, and only reads it. So only its keys and our
+    // output had to wait until here.
     if (first_bound == FirstBound::kStoredSummary) wait_for_previous_kernel();
+    allow_next_kernel();
     WAVEKIT_NO_UNROLL
     for (int slot = wanted + thread; slot < rows.k; slot += get_block_size()) {
       winners.WriteUnused(rows, start, slot);

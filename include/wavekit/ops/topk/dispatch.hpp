@@ -21,7 +21,8 @@ void launch_tiny_topk(Context& ctx, const Rows& rows, const Winners& winners) {
                                along_rows},
                 {.grid = math::integer_divide_ceil(rows.count, rows_per_block),
                  .block = kThreads,
-                 .shared_bytes = TinyTopkKernel::SharedBytes(sizeof(typename Rows::Key))},
+                 .shared_bytes = TinyTopkKernel::SharedBytes(sizeof(typename Rows::Key)),
+                 .early_start = true},
                 rows, winners);
 }
 
@@ -34,7 +35,8 @@ void launch_lanes_topk(Context& ctx, const TopkPlan& plan, const Rows& rows,
       ctx, Kernel{plan.lane_bits, FastDivisor32{static_cast<int>(rows.k)}},
       {.grid = math::integer_divide_ceil(rows.count, Kernel::kMaxThreads >> plan.lane_bits),
        .block = Kernel::kMaxThreads,
-       .shared_bytes = sizeof(typename Kernel::template Shared<Rows>)},
+       .shared_bytes = sizeof(typename Kernel::template Shared<Rows>),
+       .early_start = true},
       rows, winners);
 }
 
@@ -45,7 +47,8 @@ void launch_wave_topk(Context& ctx, const TopkPlan& plan, const Rows& rows,
   launch_blocks(ctx, WaveTopkKernel<PerLane>{},
                 {.grid = math::integer_divide_ceil(rows.count, rows_per_block),
                  .block = plan.threads,
-                 .shared_bytes = WaveTopkKernel<PerLane>::SharedBytes(plan.threads)},
+                 .shared_bytes = WaveTopkKernel<PerLane>::SharedBytes(plan.threads),
+                 .early_start = true},
                 rows, winners);
 }
 
@@ -56,14 +59,16 @@ void launch_summary(Context& ctx, const TopkPlan& plan, const Rows& rows,
     launch_blocks(ctx, SummarizeRowsKernel{FastDivisor{plan.summary_blocks_per_row}},
                   {.grid = rows.count * plan.summary_blocks_per_row,
                    .block = plan.summary_threads,
-                   .shared_bytes = SummarizeRowsKernel::kSharedBytes},
+                   .shared_bytes = SummarizeRowsKernel::kSharedBytes,
+                   .early_start = true},
                   rows, summary);
   } else {
     const long_index_t threads = rows.count * summary.keys_per_row / kSummaryKeyGroup
                                  << plan.lane_bits;
     launch_blocks(ctx, SummarizeColumnsKernel{FastDivisor{rows.count}, plan.lane_bits},
                   {.grid = math::integer_divide_ceil(threads, plan.summary_threads),
-                   .block = plan.summary_threads},
+                   .block = plan.summary_threads,
+                   .early_start = true},
                   rows, summary);
   }
 }
@@ -113,7 +118,7 @@ void launch_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Rows& ro
                   {.grid = rows.count,
                    .block = plan.threads,
                    .shared_bytes = plan.block.SharedBytes(),
-                   .early_start = plan.summary_threads > 0},
+                   .early_start = true},
                   rows, winners, summary);
   }
 }

@@ -34,6 +34,8 @@ struct LanesTopkKernel {
     const int local_row = rows.step == 1 ? thread >> lane_bits
                                          : (get_warp_local_1d_id() << wave_row_bits) +
                                                (thread & ((1 << wave_row_bits) - 1));
+    wait_for_previous_kernel();
+    allow_next_kernel();
     const TopkRow row =
         first_row + local_row < rows.count ? rows.Row(first_row + local_row) : TopkRow{};
 

@@ -34,9 +34,10 @@ class RunningState {
     if constexpr (Scoring::kNormalizes) recent_ = earlier_ = earliest_ = State::Empty();
   }
 
-  template <class T, int N>
-  WAVEKIT_DEVICE void Include([[maybe_unused]] const Vector<T, N>& values) {
-    if constexpr (Scoring::kNormalizes) scoring_.softmax.Include(recent_, values);
+  // Takes the vectors that SoftmaxOperator::Include does.
+  template <class... Vectors>
+  WAVEKIT_DEVICE void Include([[maybe_unused]] const Vectors&... vectors) {
+    if constexpr (Scoring::kNormalizes) scoring_.softmax.Include(recent_, vectors...);
   }
 
   WAVEKIT_DEVICE void Merge([[maybe_unused]] const State& other) {

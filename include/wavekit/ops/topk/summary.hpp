@@ -52,18 +52,20 @@ WAVEKIT_DEVICE Rows::Key summarize_tile(const Rows& rows, const TopkRow& row,
       values[i] = rows.source.Decode(held[pass * kRunVectorsPerLane + i], address_of(pass, i));
     });
     using Run = Vector<typename Values::value_type, Rows::kWidth * kRunVectorsPerLane>;
+    const Key key = rows.order.BestKeyOf(bit_cast<Run>(values));
     if (rows.NormalizesOverRow()) {
+      // A softmax selects the largest, so the best key gives its maximum too.
+      const Vector<typename Rows::Value, 1> greatest{rows.order.ValueOf(key)};
       // A vector that was read again must add nothing to the sum.
       const int left = last - pass * kPassVectors;
       if (left >= (kRunVectorsPerLane - 1) * lanes) {
-        state.Include(bit_cast<Run>(values));
+        state.Include(bit_cast<Run>(values), greatest);
       } else {
         static_for<0, kRunVectorsPerLane - 1>{}([&](auto i) {
-          if (i * lanes <= left) state.Include(values[i]);
+          if (i * lanes <= left) state.Include(values[i], greatest);
         });
       }
     }
-    const Key key = rows.order.BestKeyOf(bit_cast<Run>(values));
     best_of_lane = math::max(best_of_lane, key);
     const Key best_of_run = lanes_reduce(key, reduce::Max{}, lanes);
     if (in_run == 0 && pass * kPassVectors <= last) {
@@ -98,6 +100,7 @@ struct SummarizeRowsKernel {
                                  const SummaryOf<Rows>& summary) const {
     using Key = Rows::Key;
     using State = Rows::State;
+    wait_for_previous_kernel();
     allow_next_kernel();
     const long_index_t block = first_block + get_block_1d_id();
     const auto [row_id, stretch] = blocks_per_row.DivideWithRemainder(block);
@@ -142,6 +145,7 @@ struct SummarizeColumnsKernel {
                                  const SummaryOf<Rows>& summary) const {
     using Keys = Vector<typename Rows::Key, kSummaryKeyGroup>;
     constexpr int kDepth = 4;
+    wait_for_previous_kernel();
     allow_next_kernel();
     const int lanes = 1 << lane_bits;
     const int part = get_thread_local_1d_id() & (lanes - 1);

@@ -31,6 +31,8 @@ struct TinyTopkKernel {
     Candidate<Key>* sorted = shared_memory<Candidate<Key>>();
     Key* keys = shared_memory<Key>(kMaxThreads * sizeof(Candidate<Key>));
 
+    wait_for_previous_kernel();
+    allow_next_kernel();
     const TopkRow row = present ? rows.Row(row_id) : TopkRow{};
     const int counted = static_cast<int>(row.length);
     Candidate<Key> mine{0, static_cast<std::uint32_t>(position)};

@@ -25,6 +25,7 @@ struct WaveTopkKernel {
     const long_index_t row_id =
         (first_block + get_block_1d_id()) * (static_cast<unsigned>(get_block_size()) / kWaveSize) +
         wave;
+    wait_for_previous_kernel();
     if (row_id >= rows.count) return;
     const TopkRow row = rows.Row(row_id);
     const int length = static_cast<int>(row.length);

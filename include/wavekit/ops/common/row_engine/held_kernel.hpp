@@ -57,7 +57,9 @@ class HeldKernel {
     Share held{op, tensors, walk, seat};
     // The inputs were ready before the gathering launch let the mapping one start.
     if (stage != Stage::kMap) wait_for_previous_kernel();
-    if (stage == Stage::kGather) allow_next_kernel();
+    // Behind a kernel with clusters, an early start can cost more than it saves.
+    if (stage == Stage::kGather || (stage == Stage::kWhole && get_cluster_size() == 1))
+      allow_next_kernel();
 
     Array<typename Op::Row, kAcross> rows{};
     ForEachRow(walk, seat, true, [&](int i, const auto& offsets) { rows[i] = op.Begin(offsets); });

@@ -149,6 +149,7 @@ struct StagedKernel {
                                  const Tile::Walk& walk) const {
     const Tile tile{op, tensors, walk, first_block + get_block_1d_id()};
     wait_for_previous_kernel();
+    allow_next_kernel();
     tile.Run();
   }
 };
