@@ -66,6 +66,7 @@ class TileReader {
     const int end = within_run(runs_.span_end);
     const int first = (begin + kWidth - 1) / kWidth;
     const int whole = math::max(end / kWidth - first, 0);
+    wait_for_previous_kernel();  // the kernel itself waits only once the runs are listed
     WAVEKIT_NO_UNROLL
     for (int i = begin; i < end - whole * kWidth; ++i) {
       const int position = i < first * kWidth ? i : i + whole * kWidth;
