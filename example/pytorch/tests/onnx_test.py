@@ -85,6 +85,9 @@ def test_node(case: Any) -> None:
     node = case.model.graph.node[0]
     computes = node.op_type in ("Softmax", "LogSoftmax", *REDUCTIONS)
     tolerances = {"rtol": 1e-5, "atol": case.atol} if computes else {"rtol": 0, "atol": 0}
+    if "small_log_probability" in case.name:
+        # These ask for a relative error near 0, where the manual's bound is an absolute one.
+        tolerances["atol"] = 1e-6
     for inputs, outputs in case.data_sets:
         expected = [to_tensor(output) for output in outputs]
         actual = run_node(node, [to_tensor(each) for each in inputs], expected[0].dtype)
