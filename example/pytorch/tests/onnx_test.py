@@ -84,7 +84,7 @@ def run_node(node: Any, inputs: list[Tensor], output_dtype: torch.dtype) -> list
 def test_node(case: Any) -> None:
     node = case.model.graph.node[0]
     computes = node.op_type in ("Softmax", "LogSoftmax", *REDUCTIONS)
-    tolerances = {"rtol": 1e-5, "atol": case.atol} if computes else {"rtol": 0, "atol": 0}
+    tolerances = {"rtol": 1e-5, "atol": case.atol} if computes else {"rtol": 0.0, "atol": 0.0}
     if "small_log_probability" in case.name:
         # These ask for a relative error near 0, where the manual's bound is an absolute one.
         tolerances["atol"] = 1e-6
