@@ -2,6 +2,8 @@
 // Those rows are one run in the whole, and one run in each piece.
 #pragma once
 
+#include <algorithm>
+
 #include "wavekit/ops/copy/piece_rows.hpp"
 #include "wavekit/ops/copy/policy.hpp"
 #include "wavekit/ops/copy/tile_shape.hpp"
