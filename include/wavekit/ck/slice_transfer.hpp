@@ -118,7 +118,7 @@ class ThreadwiseTensorSliceTransfer_v2 {
   template <class SrcBuffer, class DstOrigin, class DstBuffer>
   WAVEKIT_DEVICE void Run(SrcDesc src_desc, const SrcBuffer& src, DstDesc /*dst_desc*/,
                           DstOrigin dst_origin, DstBuffer& dst) const {
-    // Nothing is converted until all has been asked for, so that the loads are in flight together.
+    // All loads are issued before the first conversion, so that they are in flight together.
     StaticBuffer<AddressSpaceEnum::Vgpr, Elements, Window::kVectors> loaded;
     Window::ForEachVector([&](auto number, auto first) {
       loaded(number) = Load(window_.InMemory(src_desc, first), src);

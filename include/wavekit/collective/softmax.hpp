@@ -35,8 +35,8 @@ struct alignas(2 * sizeof(T)) SoftmaxState {
   T sum;  // of the Weights: 0 if every element was -inf, and NaN after a NaN or +inf
 };
 
-// The arithmetic of softmax(scale * x), and the operator that merges states. AnyScale = false
-// saves some instructions a vector, and is for scales that aren't IsHuge.
+// The arithmetic of softmax(scale * x), and the operator that merges states. With AnyScale = false
+// it leaves out the instructions for huge scales, so the caller must rule those out with IsHuge.
 template <class T, bool AnyScale = true>
 class SoftmaxOperator {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,

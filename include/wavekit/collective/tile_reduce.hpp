@@ -7,14 +7,12 @@
 namespace wavekit::inline WAVEKIT_ABI {
 namespace detail {
 
-// The distance between neighbours along an axis of a row-major grid.
-template <index_t Axis, class Lengths>
-inline constexpr index_t kPackedStride = [] {
-  static_assert(0 <= Axis && Axis < Lengths::kSize, "The axis is not one of the tile's.");
-  index_t stride = 1;
-  for (index_t axis = Axis + 1; axis < Lengths::kSize; ++axis) stride *= Lengths::At(axis);
-  return stride;
-}();
+// The threads that hold parts of the same lines along an axis.
+template <index_t Axis, class Threads>
+WAVEKIT_DEVICE constexpr ThreadGroups groups_along() {
+  static_assert(0 <= Axis && Axis < Threads::kSize, "The axis is not one of the tile's.");
+  return {Threads::At(Axis), packed_strides(Threads{})[Number<Axis>{}]};
+}
 
 }  // namespace detail
 
@@ -26,7 +24,8 @@ WAVEKIT_DEVICE auto tile_reduce(Tile<T, TileLayout<Lengths, Threads, VectorSize>
                                 const Op& op, T* scratch) {
   using Layout = TileLayout<Lengths, Threads, VectorSize>;
   using Own = Layout::ThreadLengths;
-  constexpr index_t kStep = detail::kPackedStride<Axis, Own>;
+  constexpr ThreadGroups kLines = detail::groups_along<Axis, Threads>();
+  constexpr index_t kStep = detail::packed_strides(Own{})[Number<Axis>{}];
   constexpr index_t kCount = Own::At(Axis);
   Layout::RequireThreads("tile_reduce", get_block_size() % Layout::kThreads == 0);
   auto& elements = tile.GetBuffer();
@@ -34,8 +33,7 @@ WAVEKIT_DEVICE auto tile_reduce(Tile<T, TileLayout<Lengths, Threads, VectorSize>
     const index_t first = line / kStep * kStep * kCount + line % kStep;
     const T own = detail::pairwise_sum<kCount>(
         [&](int i) { return detail::as_accumulator(elements[first + i * kStep], op); }, op);
-    const T total =
-        group_reduce(own, op, {Threads::At(Axis), detail::kPackedStride<Axis, Threads>}, scratch);
+    const T total = group_reduce(own, op, kLines, scratch);
     WAVEKIT_UNROLL
     for (int i = 0; i < kCount; ++i) elements(first + i * kStep) = total;
   });
@@ -46,7 +44,7 @@ WAVEKIT_DEVICE auto tile_reduce(Tile<T, TileLayout<Lengths, Threads, VectorSize>
 template <index_t Axis, class T, class Lengths, class Threads, index_t VectorSize, class Op>
 WAVEKIT_DEVICE auto tile_reduce(const Tile<T, TileLayout<Lengths, Threads, VectorSize>>& tile,
                                 const Op& op) {
-  constexpr ThreadGroups kLines{Threads::At(Axis), detail::kPackedStride<Axis, Threads>};
+  constexpr ThreadGroups kLines = detail::groups_along<Axis, Threads>();
   static_assert(
       detail::members_by_shuffle(kLines) == kLines.size,
       "Shuffles can't reduce this axis of the tile: pass tile_reduce its scratch memory.");

@@ -2,8 +2,6 @@
 // they don't cancel when the values share a large offset.
 #pragma once
 
-#include <type_traits>
-
 #include "wavekit/config.hpp"
 #include "wavekit/core/math.hpp"
 #include "wavekit/core/number.hpp"

@@ -21,7 +21,7 @@ class WideFactor {
 
   WAVEKIT_DEVICE T Times(T x) const { return ieee::multiply(ieee::multiply(x, rounded_), power_); }
 
-  // If so, Rounded() is the whole factor.
+  // Whether the factor is within T's range. Multiplying by Rounded() then does all that Times does.
   bool FitsType() const { return power_ == 1; }
   WAVEKIT_DEVICE T Rounded() const { return rounded_; }
 

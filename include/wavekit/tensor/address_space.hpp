@@ -1,4 +1,4 @@
-// Where a buffer lives, and how a write meets what is there.
+// Where a buffer lives, and whether a write replaces the old value or combines with it.
 #pragma once
 
 #include "wavekit/config.hpp"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wavekit/core/array.hpp"
-#include "wavekit/ops/common/insertion_sort.hpp"
 #include "wavekit/ops/common/overlap.hpp"
 #include "wavekit/tensor/layout.hpp"
 
@@ -14,6 +13,18 @@ inline constexpr int kMaxDimensions = kMaxRank + 1;
 // Sorts strides from the innermost to the outermost, where 0 goes.
 constexpr long_index_t step_order(long_index_t stride) {
   return stride == 0 ? INT64_MAX : magnitude(stride);
+}
+
+// A stable sort, for the few axes of a tensor. Unlike std::stable_sort, it is constexpr.
+template <class T, class Precedes>
+constexpr void insertion_sort(T* items, int count, const Precedes& precedes) {
+  for (int i = 1; i < count; ++i) {
+    const T moving = items[i];
+    int place = i;
+    for (; place > 0 && precedes(moving, items[place - 1]); --place)
+      items[place] = items[place - 1];
+    items[place] = moving;
+  }
 }
 
 // Both ends are included.

@@ -5,8 +5,9 @@
 // larger strides are fixed, so a depth-first search settles them in a few steps.
 #pragma once
 
+#include <algorithm>
+
 #include "wavekit/core/math.hpp"
-#include "wavekit/ops/common/insertion_sort.hpp"
 #include "wavekit/tensor/layout.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -18,16 +19,16 @@ class OffsetSearch {
     origin_ += stride * (stride < 0 ? greatest : least);
     if (stride == 0 || least == greatest) return;
     const long_index_t step = stride < 0 ? -stride : stride;
-    int i = 0;
-    while (i < count_ && terms_[i].step != step) ++i;
-    if (i == count_) terms_[count_++] = {step};
-    terms_[i].most += greatest - least;
+    Term* const end = terms_.begin() + count_;
+    Term* term = std::find_if(terms_.begin(), end, [&](const Term& t) { return t.step == step; });
+    if (term == end) terms_[count_++] = {step};
+    term->most += greatest - least;
   }
 
   // Both ends are included. It also answers true if the search takes too long.
   bool MayReach(long_index_t low, long_index_t high) {
-    insertion_sort(terms_.begin(), count_,
-                   [](const Term& a, const Term& b) { return a.step < b.step; });
+    std::sort(terms_.begin(), terms_.begin() + count_,
+              [](const Term& a, const Term& b) { return a.step < b.step; });
     long_index_t reach = 0;
     long_index_t divisor = 0;
     for (int i = 0; i < count_; ++i) {

@@ -49,8 +49,8 @@ struct BlockTopkKernel : BlockTopkPlan {
     if (first_bound == FirstBound::kOwnSummary)
       Summarize(rows, row, summary, own_keys, shared.summarized);
     if (first_bound == FirstBound::kSample) Sample(rows, row, summary.levels[0], own_keys);
-    // The summary's kernel has waited for the input, and only reads it. So only its keys and our
-    // output had to wait until here.
+    // With a stored summary the wait can come this late: the summary's kernel let this one start
+    // only once the input was ready. Reading its keys and writing the output must follow the wait.
     if (first_bound == FirstBound::kStoredSummary) wait_for_previous_kernel();
     allow_next_kernel();
     WAVEKIT_NO_UNROLL
