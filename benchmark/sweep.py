@@ -97,21 +97,38 @@ def draw_pieces(random: Random, elements: int) -> Draw:
     return random.choice(["split", "concat"]), shape, f"axis={axis} sizes={joined(sizes)}"
 
 
-FAMILIES: dict[str, tuple[Callable[[Random, int], Draw], list[str]]] = {
-    "topk": (draw_topk, FLOATS),
-    "softmax": (draw_softmax, FLOATS),
-    "reduce": (draw_reduce, FLOATS),
-    "transpose": (draw_transpose, EACH_SIZE),
-    "pieces": (draw_pieces, EACH_SIZE),
+def draw_integer_reduce(random: Random, elements: int) -> Draw:
+    """The benchmark has no means or norms of integers."""
+    while True:
+        op, lengths, args = draw_reduce(random, elements)
+        if args.split()[0] in ("fn=ADD", "fn=MIN", "fn=MAX"):
+            return op, lengths, args
+
+
+Family = tuple[Callable[[Random, int], Draw], list[str]]
+FAMILIES: dict[str, list[Family]] = {
+    "topk": [(draw_topk, FLOATS)],
+    "softmax": [(draw_softmax, FLOATS)],
+    "reduce": [(draw_reduce, FLOATS)],
+    "transpose": [(draw_transpose, EACH_SIZE)],
+    "pieces": [(draw_pieces, EACH_SIZE)],
+    "mixed": [
+        *2 * [(draw_softmax, [*FLOATS, "f64"]), (draw_reduce, [*FLOATS, "f64"])],
+        (draw_integer_reduce, ["i8"]),
+        (draw_topk, [*FLOATS, "f64", "u8"]),
+        *2 * [(draw_transpose, EACH_SIZE)],
+        (draw_pieces, EACH_SIZE),
+    ],
 }
 
 
 def generate(options: argparse.Namespace) -> list[Case]:
-    draw, types = FAMILIES[options.family]
+    families = FAMILIES[options.family]
     random = Random(options.seed)
     low, high = (megabytes * 1e6 for megabytes in options.megabytes)
     cases = []
     for _ in range(options.count):
+        draw, types = random.choice(families) if len(families) > 1 else families[0]
         dtype = random.choice(options.types or types)
         elements = max(8, math.ceil(log_uniform(random, low, high) / ELEMENT_BYTES[dtype]))
         op, lengths, args = draw(random, elements)
@@ -125,7 +142,7 @@ def generate(options: argparse.Namespace) -> list[Case]:
 
 def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("family", choices=FAMILIES, help="pieces is split and concat")
+    parser.add_argument("family", choices=FAMILIES, help="pieces is split and concat; mixed is all")
     parser.add_argument("out", type=Path, help="the case list to write")
     parser.add_argument("--count", type=int, default=200, help="how many shapes")
     parser.add_argument("--seed", type=int, default=1)

@@ -8,14 +8,25 @@ namespace {
 
 using enum wk::ReduceTensorOp;
 
+// Integers are summed into 64 bits, as PyTorch does, and have no means or norms here.
+template <wk::ReduceTensorOp Op, class Run>
+void with_reduced_type(const Case& spec, Run run) {
+  if constexpr (Op == ADD || Op == MIN || Op == MAX) {
+    with_type<double, float, wk::half_t, wk::bhalf_t, std::int8_t>(spec.Dtype(), run);
+  } else {
+    with_type<double, float, wk::half_t, wk::bhalf_t>(spec.Dtype(), run);
+  }
+}
+
 template <wk::ReduceTensorOp Op, bool WithIndices = false>
 void run_operator(Trial& trial) {
   const Case& spec = trial.Spec();
   const std::vector<int> axes = spec.Axes();
   read_policy<TunableReduce>(spec);
-  with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+  with_reduced_type<Op>(spec, [&]<class T>() {
+    using Y = std::conditional_t<std::is_integral_v<T> && Op == ADD, std::int64_t, T>;
     const auto x = trial.Input<T>(spec.Lengths());
-    const auto y = trial.Output<T>(with_length(x.lengths, axes, 1));
+    const auto y = trial.Output<Y>(with_length(x.lengths, axes, 1));
     if constexpr (WithIndices) {
       const auto indices = trial.Output<std::int64_t>(y.lengths);
       trial.Time([&] {

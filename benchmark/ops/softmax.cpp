@@ -46,7 +46,7 @@ void run_softmax(Trial& trial) {
   const Case& spec = trial.Spec();
   const std::vector<int> axes = spec.Axes();
   read_policy<TunableSoftmax>(spec);
-  with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+  with_type<double, float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
     const auto x = trial.Input<T>(spec.Lengths());
     const auto y = trial.Output<T>(spec.Lengths());
     trial.Time([&] {
@@ -130,7 +130,7 @@ void run_backward(Trial& trial) {
   const Case& spec = trial.Spec();
   const std::vector<int> axes = spec.Axes();
   read_policy<TunableSoftmax>(spec);
-  with_type<float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
+  with_type<double, float, wk::half_t, wk::bhalf_t>(spec.Dtype(), [&]<class T>() {
     const auto y = trial.Input<T>(spec.Lengths(), "uniform");
     const auto dy = trial.Input<T>(spec.Lengths(), "normal");
     const auto dx = trial.Output<T>(spec.Lengths());
