@@ -120,7 +120,7 @@ def kernel_faults(kernel: Kernel, part: Part) -> Iterator[str]:
 def demangle(name: str) -> str:
     """A kernel's type and then its arguments' types."""
     text = subprocess.check_output(["llvm-cxxfilt-22", "--no-params", name], text=True)
-    text = re.sub(r"wavekit::abi\d+_hip::(detail::|platform::)?|row_engine::", "", text.strip())
+    text = re.sub(r"wavekit::abi\d+_hip::(detail::|platform::)?|resident::", "", text.strip())
     return re.sub(r"^kernel_entry<.*?, KernelCall<|, std::integer_sequence<[^>]*>|>>$", "", text)
 
 

@@ -65,7 +65,7 @@ def expected_bits(case: Case, kernel_type: str, direction: str) -> int:
     # Each column that a lane takes costs registers.
     if kernel_type.startswith("ReduceColumnsKernel"):
         return min(64, 4 * source)
-    if kernel_type.startswith("HeldKernel") and len(case.lengths) - 1 not in case.axes:
+    if kernel_type.startswith("RegisterRowsKernel") and len(case.lengths) - 1 not in case.axes:
         return min(128, 4 * source)
     # A cast's vectors have as many elements on both sides.
     return 128 * (source if direction == "load" else result) // max(source, result)

@@ -18,7 +18,8 @@ LAYERS = [
     "tensor",
     "collective",
     "runtime",
-    "ops/common",
+    "problem",
+    "engine",
     "ops/*",
     "sharded",
     ".",
@@ -40,7 +41,7 @@ def folder_of(header: PurePath) -> str:
 
 
 def height(folder: str) -> int:
-    if folder.startswith("ops/") and folder not in LAYERS:
+    if folder.startswith("ops/"):
         folder = "ops/*"
     if folder not in LAYERS:
         sys.exit(f"{folder}/ has no place among the layers in {__file__}")

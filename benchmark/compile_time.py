@@ -30,8 +30,7 @@ void call(wk::Context& ctx, float* data[4], int64_t* integers, int m, int n{more
 }}
 """
 STATIC_SOFTMAX = """
-  const auto shape = wk::make_naive_tensor_descriptor_packed(
-      wk::make_tuple(wk::Number<4096>{}, wk::Number<1024>{}));
+  const wk::Sequence<4096, 1024> shape;
   wk::softmax(ctx, wk::make_tensor_view(x.Data(), shape), wk::make_tensor_view(y.Data(), shape))"""
 
 

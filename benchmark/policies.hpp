@@ -6,9 +6,9 @@
 #include <type_traits>
 
 #include "harness/case.hpp"
-#include "wavekit/ops/common/row_engine/tuning.hpp"
+#include "wavekit/engine/resident/policy.hpp"
+#include "wavekit/engine/streaming/policy.hpp"
 #include "wavekit/ops/copy/policy.hpp"
-#include "wavekit/ops/reduce/policy.hpp"
 #include "wavekit/ops/topk/policy.hpp"
 
 namespace bench {
@@ -16,22 +16,21 @@ namespace bench {
 using Values = std::initializer_list<int>;
 
 struct TunableSoftmax : wavekit::SoftmaxPolicy {
-  static constexpr auto kDefaults = wavekit::detail::row_engine::kTuningOf<SoftmaxPolicy>;
+  static constexpr auto kDefaults = wavekit::detail::resident::Tuning::Of<SoftmaxPolicy>();
 
   static void Fields(auto& tuning, auto field) {
+    field("small_elements", tuning.small_elements, {0, 1024, 4096, 16384});
     field("block_size", tuning.block_size, {64, 128, 256, 512});
     field("solo_block_size", tuning.solo_block_size, {128, 256, 512, 1024});
     field("largest_block_size", tuning.largest_block_size, {256, 512, 1024});
     field("largest_cluster_size", tuning.largest_cluster_size, {1, 4, 8, 16});
-    field("rounds", tuning.rounds, {1, 2, 4, 8});
+    field("rounds", tuning.iterations, {1, 2, 4, 8});
     field("short_row_bytes", tuning.short_row_bytes, {64, 256, 1024});
     field("staged_row_bytes", tuning.staged_row_bytes, {64, 512, 1024});
     field("staged_lane_bytes", tuning.staged_lane_bytes, {32, 64, 128, 256});
     field("staged_column_bytes", tuning.staged_column_bytes, {16, 64, 256});
     field("tiny_column_bytes", tuning.tiny_column_bytes, {0, 32, 128, 512});
     field("column_bytes", tuning.column_bytes, {64, 128, 256, 512});
-    field("panel_bytes", tuning.panel_bytes, {28672, 45056, 57344, 75776});
-    field("panel_lane_bytes", tuning.panel_lane_bytes, {128, 192, 256, 384});
   }
 };
 
@@ -39,6 +38,7 @@ struct TunableReduce : wavekit::ReducePolicy {
   static constexpr auto kDefaults = wavekit::detail::ReduceTuning::Of<ReducePolicy>();
 
   static void Fields(auto& tuning, auto field) {
+    field("small_elements", tuning.small_elements, {0, 1024, 4096, 16384});
     field("block_size", tuning.block_size, {128, 256, 512, 1024});
     field("vectors_per_lane", tuning.vectors_per_lane, {4, 16, 64, 256});
     field("short_row_bytes", tuning.short_row_bytes, {64, 256, 1024});
@@ -67,6 +67,7 @@ struct TunableCopy : wavekit::CopyPolicy {
   static constexpr auto kDefaults = wavekit::detail::copy_tuning<CopyPolicy>();
 
   static void Fields(auto& tuning, auto field) {
+    field("small_elements", tuning.small_elements, {0, 1024, 4096, 16384});
     field("aligned_row_bytes", tuning.aligned_row_bytes, {32, 128, 512});
     field("unaligned_row_bytes", tuning.unaligned_row_bytes, {256, 1024, 4096});
     field("tile_bytes", tuning.tile_bytes, {4096, 8192, 16384, 32768});
@@ -93,8 +94,9 @@ void read_policy(const Case& spec) {
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 template <>
-inline constexpr const row_engine::Tuning& row_engine::kTuningOf<bench::TunableSoftmax> =
-    bench::current_tuning<bench::TunableSoftmax>;
+inline resident::Tuning resident::Tuning::Of<bench::TunableSoftmax>() {
+  return bench::current_tuning<bench::TunableSoftmax>;
+}
 
 template <>
 inline ReduceTuning ReduceTuning::Of<bench::TunableReduce>() {

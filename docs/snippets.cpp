@@ -14,7 +14,31 @@ namespace wk = wavekit;
 using Floats = wk::TensorView<float, wk::StridedLayout<2>>;
 using Indices = wk::TensorView<std::int32_t, wk::StridedLayout<2>>;
 
+namespace row_operations_page {
+
+struct Normalize {
+  using State = float;  // the sum of the magnitudes so far
+
+  WAVEKIT_DEVICE static State Empty() { return 0; }
+  WAVEKIT_DEVICE static void Add(State& sum, float x) { sum += fabsf(x); }
+  WAVEKIT_DEVICE static void Merge(State& sum, State other) { sum += other; }
+  WAVEKIT_DEVICE static void Report(State sum, float& norm) { norm = sum; }
+  WAVEKIT_DEVICE static void Map(State sum, float x, float& y) { y = x / sum; }
+};
+
+void normalize(wk::Context& ctx, Floats x, Floats y, Floats norms) {
+  wk::transform_rows(ctx, Normalize{}, wk::inputs(x), wk::outputs(y, wk::per_row(norms)));
+}
+
+}  // namespace row_operations_page
+
 namespace operations_page {
+
+void static_softmax(wk::Context& ctx, float* in, float* out, int tokens) {
+  const auto shape = wk::make_tuple(tokens, wk::Number<128>{});
+  wk::softmax(ctx, wk::make_tensor_view(in, shape), wk::make_tensor_view(out, shape),
+              wk::Sequence<1>{});
+}
 
 void sample(wk::Context& ctx, float* p, float* v, std::int32_t* i, int rows, int vocabulary,
             float temperature) {

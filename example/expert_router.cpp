@@ -25,11 +25,12 @@ int main() {
   wk::DeviceTensor<std::int32_t, 2> experts{ctx, {kTokens, 2}};
   logits.CopyFrom(gate);
 
-  // Static lengths compile only the kernels that they can reach.
-  const auto shape = wk::make_naive_tensor_descriptor_packed(
-      wk::make_tuple(wk::Number<kTokens>{}, wk::Number<kExperts>{}));
-  wk::softmax_topk(ctx, wk::make_tensor_view(logits.Data(), shape), weights, experts,
-                   {.renormalize = true});
+  // With static shapes and axes, the call is planned at compile time.
+  const wk::Sequence<kTokens, kExperts> all;
+  const wk::Sequence<kTokens, 2> best;
+  wk::softmax_topk(
+      ctx, wk::make_tensor_view(logits.Data(), all), wk::make_tensor_view(weights.Data(), best),
+      wk::make_tensor_view(experts.Data(), best), wk::Sequence<1>{}, {.renormalize = true});
 
   // With the weights as their own gradient, the loss is half the sum of their squares.
   wk::DeviceTensor<float, 2> dlogits{ctx, {kTokens, kExperts}};

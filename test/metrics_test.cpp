@@ -77,8 +77,8 @@ TEST(Metrics, BadLabelsAreSeen) {
   const GuardedTensor<float> logits(ctx, {{2, 2}}, {0, 1, 3, 2});
   EXPECT_EQ(
       error_of([&] { accumulator.AddClassification(logits, GuardedTensor<int>(ctx, {{3}})); }),
-      "AddClassification: labels has lengths {3}, but logits has {2, 2}: it takes the same without "
-      "axis 1");
+      "AddClassification: labels has lengths {3}, but one element for each row of logits {2, 2} "
+      "gives {2} or {2, 1}");
   accumulator.AddClassification(logits, GuardedTensor<int>(ctx, {{2}}, {1, 2}));
   const Metrics got = accumulator.Read();
   EXPECT_EQ(got.Accuracy(), 0.5);

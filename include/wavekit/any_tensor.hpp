@@ -185,14 +185,14 @@ void transpose_backward(Context& ctx, const ConstAnyTensorView& dy, const AnyTen
 }
 
 template <detail::NonEmptyTypeList Types, class Pieces = std::initializer_list<AnyTensorView>>
-void split(Context& ctx, const ConstAnyTensorView& x, Pieces&& ys, AnyInteger axis) {
+void split(Context& ctx, const ConstAnyTensorView& x, Pieces&& ys, OneAxis axis) {
   detail::call_typed(
       "split", [&](auto&... views) { split(ctx, views..., axis); },
       detail::typed_group<Types>(detail::Named{"x", x}, detail::Named{"ys", ys}));
 }
 
 template <detail::NonEmptyTypeList Types, class Pieces = std::initializer_list<ConstAnyTensorView>>
-void split_backward(Context& ctx, Pieces&& dys, const AnyTensorView& dx, AnyInteger axis,
+void split_backward(Context& ctx, Pieces&& dys, const AnyTensorView& dx, OneAxis axis,
                     const CopyBackwardOptions& options = {}) {
   detail::call_typed(
       "split_backward",
@@ -203,14 +203,14 @@ void split_backward(Context& ctx, Pieces&& dys, const AnyTensorView& dx, AnyInte
 }
 
 template <detail::NonEmptyTypeList Types, class Pieces = std::initializer_list<ConstAnyTensorView>>
-void concat(Context& ctx, Pieces&& xs, const AnyTensorView& y, AnyInteger axis) {
+void concat(Context& ctx, Pieces&& xs, const AnyTensorView& y, OneAxis axis) {
   detail::call_typed(
       "concat", [&](auto& typed_y, auto& typed_xs) { concat(ctx, typed_xs, typed_y, axis); },
       detail::typed_group<Types>(detail::Named{"y", y}, detail::Named{"xs", xs}));
 }
 
 template <detail::NonEmptyTypeList Types, class Pieces = std::initializer_list<AnyTensorView>>
-void concat_backward(Context& ctx, const ConstAnyTensorView& dy, Pieces&& dxs, AnyInteger axis,
+void concat_backward(Context& ctx, const ConstAnyTensorView& dy, Pieces&& dxs, OneAxis axis,
                      const CopyBackwardOptions& options = {}) {
   detail::call_typed(
       "concat_backward", [&](auto&... views) { concat_backward(ctx, views..., axis, options); },

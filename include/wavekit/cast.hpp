@@ -3,7 +3,7 @@
 
 #include "wavekit/core/push_macros.hpp"
 
-#include "wavekit/ops/common/accumulating_sink.hpp"
+#include "wavekit/engine/accumulating_sink.hpp"
 #include "wavekit/ops/copy/cast_between.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
@@ -22,10 +22,9 @@ template <class Policy = CastPolicy, Tensor X, Tensor Y>
 void cast(Context& ctx, const X& x, Y&& y, const CastOptions& options = {}) {
   const auto input = detail::make_input<detail::copy_value_t<X, Y>>("cast", "x", x);
   const auto output = detail::make_output("cast", "y", y);
-  detail::cast_between<detail::kTilesForCast<X, Y>>(
+  detail::cast_between<Policy, X, Y>(
       ctx, "cast", input, output,
-      detail::with_saturation<decltype(input.source)>(output.sink, options.saturate),
-      detail::copy_tuning<Policy>());
+      detail::with_saturation<decltype(input.source)>(output.sink, options.saturate));
 }
 
 // Converts dy to the type of dx.
@@ -33,10 +32,9 @@ template <class Policy = CastPolicy, Tensor Dy, Tensor Dx>
 void cast_backward(Context& ctx, const Dy& dy, Dx&& dx, const CopyBackwardOptions& options = {}) {
   const auto input = detail::make_input<detail::copy_value_t<Dy, Dx>>("cast_backward", "dy", dy);
   const auto output = detail::make_output("cast_backward", "dx", dx);
-  detail::cast_between<detail::kTilesForCast<Dy, Dx>>(
+  detail::cast_between<Policy, Dy, Dx>(
       ctx, "cast_backward", input, output,
-      detail::make_accumulating_sink(output.sink, options.accumulate),
-      detail::copy_tuning<Policy>());
+      detail::make_accumulating_sink(output.sink, options.accumulate));
 }
 
 // For a readable error when an argument is no tensor.

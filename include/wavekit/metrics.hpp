@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "wavekit/ops/common/row_layouts.hpp"
-#include "wavekit/ops/common/row_problem.hpp"
-#include "wavekit/ops/cross_entropy/problem.hpp"
 #include "wavekit/ops/metrics/fold.hpp"
 #include "wavekit/ops/metrics/terms.hpp"
+#include "wavekit/ops/softmax/cross_entropy_call.hpp"
+#include "wavekit/problem/row_layouts.hpp"
+#include "wavekit/problem/row_problem.hpp"
 #include "wavekit/runtime/device_tensor.hpp"
 #include "wavekit/softmax_topk.hpp"
 
@@ -40,7 +40,7 @@ class MetricsAccumulator {
     static_assert(std::is_integral_v<typename decltype(truth.source)::value_type>,
                   "The labels of AddClassification are integers.");
     const Axis axis = resolve_axis(kName, "axis", options.axis, scores.layout.rank);
-    const Layout label_layout = per_row_layout(truth, scores, axis, kName);
+    const Layout label_layout = per_row_layout(kName, truth, scores, axis);
     require_reachable(ctx_, kName, scores, truth);
     const long_index_t rows = truth.layout.ElementCount();
     if (rows == 0) return;
@@ -64,7 +64,7 @@ class MetricsAccumulator {
         problem.RowLength(),
         problem.along.Innermost().strides[0],
         options.ignore_index,
-        OffsetMap<3>{problem.across}};
+        IndexMap<3>{problem.across}};
     fold_metrics(ctx_, term, rows, 0, totals_.Data());
   }
 
@@ -83,7 +83,7 @@ class MetricsAccumulator {
         got.source, wanted.source, {}};
     if (count > 0) {
       term.elements =
-          OffsetMap<2>{make_row_problem({&got.layout, &wanted.layout}, {}, RowOrder::kAny).across};
+          IndexMap<2>{make_row_problem({&got.layout, &wanted.layout}, {}, RowOrder::kAny).across};
     }
     fold_metrics(ctx_, term, count, got.layout.rank > 0 ? got.layout.lengths[0] : 1,
                  totals_.Data());

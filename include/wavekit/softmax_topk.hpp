@@ -41,9 +41,11 @@ double finite_scale(const char* operation, double scale) {
   return scale;
 }
 
-template <class X, class Values, class Indices>
+// AxisList is the Sequence of `options.axis`, or void.
+template <class Policy = TopkPolicy, class AxisList = void, class X, class Values, class Indices>
 void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indices,
-                        const SoftmaxTopkOptions& options, const TopkTuning& tuning) {
+                        const SoftmaxTopkOptions& options,
+                        const TopkTuning& tuning = TopkTuning::Of<Policy>()) {
   constexpr const char* kName = "softmax_topk";
   const auto input = make_input(kName, "x", x);
   using Reader = decltype(input.source);
@@ -58,7 +60,9 @@ void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indic
                                                 options.axis, options.row_lengths);
   const double scale = finite_scale<Real>(kName, options.scale);
   const int sign = (scale > 0 ? 1 : 0) - (scale < 0 ? 1 : 0);
-  run_topk<topk_kernels_for<const X>()>(
+  using ByOffset = Sequence<Reader::kIsDirect, decltype(kept.sink)::kIsDirect,
+                            decltype(places.sink)::kIsDirect, Reader::kIsDirect>;
+  run_topk<shape_t<AxisList, X, Values, Indices, X>, ByOffset, Policy>(
       ctx, problem, {true, true, options.row_lengths, tuning},
       SignedSource<Reader>{input.source, sign},
       Probabilities<Real>{SoftmaxOperator<Real, false>{sign == 0 ? 1 : scale * sign},
@@ -68,11 +72,20 @@ void tuned_softmax_topk(Context& ctx, const X& x, Values& values, Indices& indic
 
 }  // namespace detail
 
-// The k largest of softmax(scale * x), largest first. k is the outputs' length on the axis.
+// The k largest of softmax(scale * x), largest first. k is the outputs' length on the axis. It has
+// the same two forms as topk.
 template <class Policy = TopkPolicy, Tensor X, Tensor Values, Tensor Indices>
 void softmax_topk(Context& ctx, const X& x, Values&& values, Indices&& indices,
-                  const SoftmaxTopkOptions& options = {}) {
-  detail::tuned_softmax_topk(ctx, x, values, indices, options, detail::TopkTuning::Of<Policy>());
+                  const SoftmaxTopkOptions& options) {
+  detail::tuned_softmax_topk<Policy, void>(ctx, x, values, indices, options);
+}
+
+template <class Policy = TopkPolicy, Tensor X, Tensor Values, Tensor Indices,
+          detail::AxisSequence AxisList = Sequence<-1>>
+void softmax_topk(Context& ctx, const X& x, Values&& values, Indices&& indices,
+                  const AxisList& axes = AxisList{}, const SoftmaxTopkOptions& options = {}) {
+  detail::tuned_softmax_topk<Policy, AxisList>(ctx, x, values, indices,
+                                               detail::with_axes("softmax_topk", options, axes));
 }
 
 // The gradient of softmax_topk's values with respect to x. An index outside the row is skipped.
@@ -95,9 +108,19 @@ void softmax_topk_backward(Context& ctx, const X& x, const Indices& indices, con
   if (output.layout.ElementCount() == 0) return;
   const detail::Probabilities<Real> scoring{SoftmaxOperator<Real, false>{scale},
                                             options.renormalize, options.log};
-  detail::run_softmax_topk_backward(
-      ctx, problem, problem.RowsOf(input.source, scoring, true, options.row_lengths),
-      incoming.source, detail::as_integers(places.source), output.sink, scale, options.accumulate);
+  detail::run_softmax_topk_backward(ctx, problem,
+                                    problem.RowsOf(input.source, scoring, true, options.row_lengths,
+                                                   Dynamic{problem.RowsLayout()}),
+                                    incoming.source, detail::as_integers(places.source),
+                                    output.sink, scale, options.accumulate);
+}
+
+template <Tensor X, Tensor Indices, Tensor DValues, Tensor Dx, detail::AxisSequence AxisList>
+void softmax_topk_backward(Context& ctx, const X& x, const Indices& indices, const DValues& dvalues,
+                           Dx&& dx, const AxisList& axes,
+                           const SoftmaxTopkBackwardOptions& options = {}) {
+  softmax_topk_backward(ctx, x, indices, dvalues, dx,
+                        detail::with_axes("softmax_topk_backward", options, axes));
 }
 
 // For a readable error when an argument is no tensor.

@@ -26,26 +26,32 @@ struct TopkBackwardOptions {
 
 namespace detail {
 
-// Ids is std::nullptr_t for a call without them.
-template <class X, class Ids, class Values, class Indices>
+// Ids is std::nullptr_t for a call without them. AxisList is the Sequence of `options.axis`, or
+// void.
+template <class Policy = TopkPolicy, class AxisList = void, class X, class Ids, class Values,
+          class Indices>
 void tuned_topk(Context& ctx, const X& x, const Ids& ids, Values& values, Indices& indices,
-                const TopkOptions& options, const TopkTuning& tuning) {
+                const TopkOptions& options, const TopkTuning& tuning = TopkTuning::Of<Policy>()) {
   static_assert(Element<element_of_t<const X>> && Element<element_of_t<Values>>,
                 "topk takes floating-point or integer elements.");
   const auto input = make_input("topk", "x", x);
   const auto kept = make_output("topk", "values", values);
   const auto places =
       make_output("topk", std::is_null_pointer_v<Ids> ? "indices" : "out_ids", indices);
-  const auto run = [&](const TensorInfo* ids_info, const auto& id_reader) {
+  using LikeX = std::conditional_t<std::is_null_pointer_v<Ids>, X, Ids>;
+  const auto run = [&]<class S>(const Input<S>& /*like_x*/, const TensorInfo* ids_info,
+                                const auto& id_reader) {
+    using ByOffset = Sequence<decltype(input.source)::kIsDirect, decltype(kept.sink)::kIsDirect,
+                              decltype(places.sink)::kIsDirect, S::kIsDirect>;
     const TopkProblem problem = make_topk_problem(ctx, "topk", input, ids_info, kept, places,
                                                   options.axis, options.row_lengths);
-    run_topk<topk_kernels_for<const X>()>(
+    run_topk<shape_t<AxisList, X, Values, Indices, LikeX>, ByOffset, Policy>(
         ctx, problem, {options.largest, options.sorted, options.row_lengths, tuning}, input.source,
         OwnValues{}, kept.sink, as_integers(places.sink), id_reader, ids_info != nullptr);
   };
   if constexpr (std::is_null_pointer_v<Ids>) {
     static_assert(IndexElement<element_of_t<Indices>>, "topk's indices are int32_t or int64_t.");
-    run(nullptr, IntegerArray{});
+    run(input, nullptr, IntegerArray{});
   } else {
     using Id = element_of_t<const Ids>;
     using OutId = element_of_t<Indices>;
@@ -54,25 +60,44 @@ void tuned_topk(Context& ctx, const X& x, const Ids& ids, Values& values, Indice
                       (std::is_unsigned_v<Id> || std::is_signed_v<OutId>),
                   "topk's ids are 32- or 64-bit integers, and out_ids must be able to hold them.");
     const auto payload = make_input("topk", "ids", ids);
-    run(&payload, as_integers(payload.source));
+    run(payload, &payload, as_integers(payload.source));
   }
 }
 
 }  // namespace detail
 
+// Each call has two forms. The second takes the axis as a Sequence, or by default the last one, and
+// compiles only the kernels that it can reach if the tensors' shapes are static.
+
 // k is the length of `values` and `indices` on the axis. Ties go to the lowest index, -0 equals +0,
 // and NaN is the greatest value.
 template <class Policy = TopkPolicy, Tensor X, Tensor Values, Tensor Indices>
 void topk(Context& ctx, const X& x, Values&& values, Indices&& indices,
-          const TopkOptions& options = {}) {
-  detail::tuned_topk(ctx, x, nullptr, values, indices, options, detail::TopkTuning::Of<Policy>());
+          const TopkOptions& options) {
+  detail::tuned_topk<Policy, void>(ctx, x, nullptr, values, indices, options);
+}
+
+template <class Policy = TopkPolicy, Tensor X, Tensor Values, Tensor Indices,
+          detail::AxisSequence AxisList = Sequence<-1>>
+void topk(Context& ctx, const X& x, Values&& values, Indices&& indices,
+          const AxisList& axes = AxisList{}, const TopkOptions& options = {}) {
+  detail::tuned_topk<Policy, AxisList>(ctx, x, nullptr, values, indices,
+                                       detail::with_axes("topk", options, axes));
 }
 
 // Writes the winners' entries of `ids`, which has the shape of x, in place of their positions.
 template <class Policy = TopkPolicy, Tensor X, Tensor Ids, Tensor Values, Tensor OutIds>
 void topk(Context& ctx, const X& x, const Ids& ids, Values&& values, OutIds&& out_ids,
-          const TopkOptions& options = {}) {
-  detail::tuned_topk(ctx, x, ids, values, out_ids, options, detail::TopkTuning::Of<Policy>());
+          const TopkOptions& options) {
+  detail::tuned_topk<Policy, void>(ctx, x, ids, values, out_ids, options);
+}
+
+template <class Policy = TopkPolicy, Tensor X, Tensor Ids, Tensor Values, Tensor OutIds,
+          detail::AxisSequence AxisList = Sequence<-1>>
+void topk(Context& ctx, const X& x, const Ids& ids, Values&& values, OutIds&& out_ids,
+          const AxisList& axes = AxisList{}, const TopkOptions& options = {}) {
+  detail::tuned_topk<Policy, AxisList>(ctx, x, ids, values, out_ids,
+                                       detail::with_axes("topk", options, axes));
 }
 
 // dx is 0 except at `indices`, where it is `dvalues`. An index outside the row, such as -1, is
@@ -90,6 +115,12 @@ void topk_backward(Context& ctx, const DValues& dvalues, const Indices& indices,
       ctx, kName, output, incoming, places, output, options.axis, nullptr);
   detail::run_topk_backward(ctx, problem, incoming.source, detail::as_integers(places.source),
                             output, options.accumulate);
+}
+
+template <Tensor DValues, Tensor Indices, Tensor Dx, detail::AxisSequence AxisList>
+void topk_backward(Context& ctx, const DValues& dvalues, const Indices& indices, Dx&& dx,
+                   const AxisList& axes, const TopkBackwardOptions& options = {}) {
+  topk_backward(ctx, dvalues, indices, dx, detail::with_axes("topk_backward", options, axes));
 }
 
 // For a readable error when an argument is no tensor.

@@ -10,6 +10,7 @@
 #include "wavekit/cross_entropy.hpp"
 #include "wavekit/metrics.hpp"
 #include "wavekit/reduce.hpp"
+#include "wavekit/rows.hpp"
 #include "wavekit/runtime/context.hpp"
 #include "wavekit/runtime/device_tensor.hpp"
 #include "wavekit/runtime/event.hpp"

@@ -6,8 +6,7 @@
 namespace wavekit::detail::sharding {
 
 using Halves = DirectSink<bhalf_t>;
-using Loss =
-    CrossEntropyOfWhole<CrossEntropy<float, DirectSource<std::int64_t>, DirectSink<float>>>;
+using Loss = CrossEntropyOfWhole<float>;
 
 void instantiate(Context& ctx, const Input<DirectSource<bhalf_t>>& x, const Halves& y,
                  const Loss& loss, const CandidateLists<bhalf_t, std::int64_t>& lists,

@@ -18,8 +18,9 @@ void instantiate(wk::Context& ctx, const View<float>& floats, const View<wk::bha
 
 // The one kernel in which 64-bit keys come near the limit on registers.
 using WideRows = wk::detail::TopkRows<wk::detail::DirectSource<double>, wk::detail::OwnValues>;
-using WideWinners = wk::detail::TopkWinners<wk::detail::DirectSink<double>,
-                                            wk::detail::IntegerArray, wk::detail::IntegerArray>;
+using WideWinners =
+    wk::detail::TopkWinners<wk::detail::DirectSink<double>, wk::detail::IntegerArray,
+                            wk::detail::IntegerArray, wk::Dynamic<wk::detail::TopkWinnersLayout>>;
 
 void instantiate(wk::Context& ctx, const WideRows& rows, const WideWinners& winners) {
   wk::detail::launch_blocks(ctx, wk::detail::BlockTopkKernel{}, {}, rows, winners,

@@ -60,6 +60,31 @@ struct Fill {
   WAVEKIT_DEVICE void operator()(float* to, float value) const { *to = value; }
 };
 
+// A row operation, and others that each lack one part of it.
+struct Centre {
+  using State = float;
+  WAVEKIT_DEVICE static float Empty() { return 0; }
+  WAVEKIT_DEVICE static void Add(float& sum, float x) { sum += x; }
+  WAVEKIT_DEVICE static void Merge(float& sum, float other) { sum += other; }
+  WAVEKIT_DEVICE static void Map(float sum, float x, float& y) { y = x - sum; }
+};
+
+struct HasNoEmpty : Centre {
+  static constexpr int Empty = 0;  // NOLINT(readability-identifier-naming)
+};
+
+struct MergesACopy : Centre {
+  WAVEKIT_DEVICE static void Merge(float /*sum*/, float /*other*/) {}
+};
+
+struct MapsACopy : Centre {
+  WAVEKIT_DEVICE static void Map(float /*sum*/, float /*x*/, float /*y*/) {}
+};
+
+struct HasNoFinish : Centre {
+  using RowConstants = float;
+};
+
 struct OddBlocks : wk::ReducePolicy {
   static constexpr int kBlockSize = 100;
 };

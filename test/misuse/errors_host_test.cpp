@@ -180,9 +180,11 @@ TEST(Errors, AWrongShapeIsSetBesideTheRightOne) {
   for (const std::string prefix : {"", "sharded_"}) {
     EXPECT_EQ(error(prefix + "softmax", 1, {10}), "y has lengths {10}, but x has {2, 5}");
     EXPECT_EQ(error(prefix + "cross_entropy", 1, {5}),
-              "labels has lengths {5}, but logits has {2, 5}: it takes the same without axis 1");
-    EXPECT_EQ(error(prefix + "arg_max", 2, {}),
-              "indices has lengths {}, but reducing x {2, 5} gives {2} or {2, 1}");
+              "labels has lengths {5}, but one element for each row of logits {2, 5} gives {2} or "
+              "{2, 1}");
+    EXPECT_EQ(
+        error(prefix + "arg_max", 2, {}),
+        "indices has lengths {}, but one element for each row of x {2, 5} gives {2} or {2, 1}");
     EXPECT_EQ(error(prefix + "topk", 1, {3, 3}),
               "values has lengths {3, 3}, but x has {2, 5}: they may differ only on axis 1");
     EXPECT_EQ(error(prefix + "topk", 2, {2, 4}),

@@ -50,8 +50,8 @@ TEST(NarrowEscapes, ATieBetweenPositionsPast32BitsGoesToTheLower) {
   for (const std::int64_t high : {std::int64_t{1} << 31, (std::int64_t{1} << 32) + 1}) {
     auto first = reducer.Close(state, 5, 1);
     auto second = reducer.Close(state, high, 1);
-    reducer(first, reducer.Close(state, high, 1));
-    reducer(second, reducer.Close(state, 5, 1));
+    reducer.Merge(first, reducer.Close(state, high, 1));
+    reducer.Merge(second, reducer.Close(state, 5, 1));
     EXPECT_EQ(first.position, 5);
     EXPECT_EQ(second.position, 5);
   }

@@ -8,19 +8,19 @@ namespace wavekit_test::stress {
 
 inline std::optional<engine::Tuning> any_row_tuning(Case& c) {
   if (!c.Tuned()) return std::nullopt;
+  if (c.OneIn(3)) return kNeverSmall;
   engine::Tuning tuning = kCramped;
   if (c.OneIn(2)) return tuning;
   for (int* threads : {&tuning.block_size, &tuning.solo_block_size, &tuning.largest_block_size}) {
     *threads = 32 << c.Between(0, threads == &tuning.block_size ? 3 : 5);
   }
   tuning.largest_cluster_size = static_cast<int>(c.Between(1, 16));
-  tuning.rounds = 1 << c.Between(0, 2);
-  for (int* bytes : {&tuning.short_row_bytes, &tuning.staged_row_bytes, &tuning.staged_lane_bytes,
-                     &tuning.staged_column_bytes, &tuning.tiny_column_bytes, &tuning.column_bytes,
-                     &tuning.panel_lane_bytes}) {
+  tuning.iterations = 1 << c.Between(0, 2);
+  for (int* bytes :
+       {&tuning.short_row_bytes, &tuning.staged_row_bytes, &tuning.staged_lane_bytes,
+        &tuning.staged_column_bytes, &tuning.tiny_column_bytes, &tuning.column_bytes}) {
     *bytes = 1 << c.Between(0, 9);
   }
-  tuning.panel_bytes = 1 << c.Between(0, 17);
   return tuning;
 }
 
@@ -51,7 +51,7 @@ void draw_softmax(Case& c, bool log) {
   c.check = [=] {
     std::vector<Expected> expected = expected_softmax(trial, widen_all(x.Before()));
     if (trial.beta != 0) blend(expected, widen_all(y.Before()), trial.beta);
-    return matches<Y, engine::real_of_t<X, Y>>(y.After(), expected);
+    return matches<Y, wk::detail::real_of_t<X, Y>>(y.After(), expected);
   };
 }
 

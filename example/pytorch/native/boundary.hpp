@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "wavekit/ops/common/axes.hpp"
+#include "wavekit/problem/axes.hpp"
 #include "wavekit/runtime/context.hpp"
 #include "wavekit/runtime/with_types.hpp"
 

@@ -75,9 +75,10 @@ struct PartitionedBlockwiseReductionWithIndex {
       if (swaps) total = part;
       Accumulation::Calculate(total.value, second.value, total.index, second.index);
     };
+    const wavekit::ThreadGroups rows =
+        detail::begin_row_reduction<BlockSize, ThreadClusterLengths, ThreadClusterArrangeOrder>();
     const Indexed best = wavekit::detail::reduce_in_groups(
-        Indexed{value, index}, merge,
-        detail::begin_row_reduction<BlockSize, ThreadClusterLengths, ThreadClusterArrangeOrder>(),
+        Indexed{value, index}, merge, rows, wavekit::detail::member_of(rows),
         [&](int thread, Indexed partial) {
           work_values(thread) = partial.value;
           work_indices(thread) = partial.index;

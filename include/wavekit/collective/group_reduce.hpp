@@ -18,16 +18,29 @@ struct ThreadGroups {
 
 namespace detail {
 
+// For a power of two, without the division that a run-time stride would cost.
+WAVEKIT_DEVICE constexpr int wave_over_stride(int stride) {
+  return __builtin_is_constant_evaluated() ? kWaveSize / stride
+                                           : kWaveSize >> platform::lowest_bit(stride);
+}
+
 // How many neighbouring members of a group shuffles can merge.
 WAVEKIT_DEVICE constexpr int members_by_shuffle(ThreadGroups groups) {
   if (!math::is_power_of_two(groups.stride) || groups.stride >= kWaveSize) return 1;
-  return math::min(groups.size & -groups.size, kWaveSize / groups.stride);
+  return math::min(groups.size & -groups.size, wave_over_stride(groups.stride));
+}
+
+// This thread's place in its group.
+WAVEKIT_DEVICE int member_of(ThreadGroups groups) {
+  if (groups.size < 1 || groups.stride < 1) return 0;  // reduce_in_groups reports that
+  return static_cast<int>(static_cast<unsigned>(get_thread_local_1d_id()) / groups.stride %
+                          groups.size);
 }
 
 // `store(thread, value)` and `load(thread)` reach a slot of shared memory for each thread.
 template <class T, class Op, class Store, class Load>
-WAVEKIT_DEVICE T reduce_in_groups(T value, const Op& op, ThreadGroups groups, const Store& store,
-                                  const Load& load) {
+WAVEKIT_DEVICE T reduce_in_groups(T value, const Op& op, ThreadGroups groups, int member,
+                                  const Store& store, const Load& load) {
   constexpr int kFanIn = 8;
   if constexpr (platform::kIsEmulator) {
     if (groups.size < 1 || groups.stride < 1 ||
@@ -41,7 +54,6 @@ WAVEKIT_DEVICE T reduce_in_groups(T value, const Op& op, ThreadGroups groups, co
   value = butterfly_reduce(as_accumulator(value, op), op, groups.stride, merged * groups.stride);
 
   const int thread = get_thread_local_1d_id();
-  const auto member = static_cast<int>(static_cast<unsigned>(thread) / groups.stride % groups.size);
   for (; merged < groups.size; merged *= kFanIn) {
     if ((member & (merged - 1)) == 0) store(thread, value);
     block_sync_lds();
@@ -67,7 +79,8 @@ WAVEKIT_DEVICE T reduce_in_groups(T value, const Op& op, ThreadGroups groups, co
 template <class T, class Op>
 WAVEKIT_DEVICE T group_reduce(T value, const Op& op, ThreadGroups groups, T* scratch) {
   return detail::reduce_in_groups(
-      value, op, groups, [scratch](int thread, const T& partial) { scratch[thread] = partial; },
+      value, op, groups, detail::member_of(groups),
+      [scratch](int thread, const T& partial) { scratch[thread] = partial; },
       [scratch](int thread) { return scratch[thread]; });
 }
 

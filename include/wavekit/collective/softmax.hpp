@@ -21,6 +21,16 @@ WAVEKIT_DEVICE float reciprocal(float x) { return platform::fast_reciprocal(x); 
 WAVEKIT_DEVICE double reciprocal(double x) { return ieee::divide(1.0, x); }
 using ieee::logarithm;
 
+// For maxima, which are never NaN.
+struct GreaterNumber {
+  static constexpr bool kIsCommutative = true;
+
+  template <class T>
+  WAVEKIT_DEVICE void operator()(T& greater, T other) const {
+    greater = extreme<Extreme::kMax, NanRule::kNumberWins>(greater, other);
+  }
+};
+
 }  // namespace detail
 
 // T is float or double. Only the SoftmaxOperator that made a state can interpret it.
@@ -63,6 +73,13 @@ class SoftmaxOperator {
   // Whether T can't hold the scale as a factor of `exponential`'s argument.
   WAVEKIT_HOST_DEVICE static constexpr bool IsHuge(double scale) {
     return ieee::greater(detail::absolute(scale), NumericLimits<T>::Max() / 2);
+  }
+
+  WAVEKIT_HOST_DEVICE constexpr bool HasHugeScale() const { return ieee::greater(boost_, T{1}); }
+
+  // For one that hasn't.
+  WAVEKIT_HOST_DEVICE constexpr SoftmaxOperator<T, false> WithoutHugeScales() const {
+    return SoftmaxOperator<T, false>{unit_, slope_, rate_};
   }
 
   // A scale of 1 whose keys are halves, so that no difference of two overflows.
@@ -138,6 +155,14 @@ class SoftmaxOperator {
     state.sum = ieee::add(state.sum, high.sum);
   }
 
+  // Merges the states of some lanes, where `reduce(value, operator)` combines a value across them.
+  // That takes one exponential, and not one for each step of the reduction.
+  template <class Reduce>
+  WAVEKIT_DEVICE void MergeLanes(State& state, const Reduce& reduce) const {
+    state = Raised(state, reduce(state.max, detail::GreaterNumber{}));
+    state.sum = reduce(state.sum, detail::Plus{});
+  }
+
   // From the state of a whole row.
   WAVEKIT_DEVICE T Probability(T x, const State& row) const {
     return ieee::divide(Weight(x, row.max), row.sum);
@@ -147,6 +172,11 @@ class SoftmaxOperator {
   }
 
  private:
+  friend SoftmaxOperator<T, true>;
+
+  WAVEKIT_HOST_DEVICE constexpr SoftmaxOperator(T unit, T slope, T rate)
+      : unit_(unit), slope_(slope), rate_(rate) {}
+
   static constexpr int kBias = detail::FormatOf<T>::kBias;
   // The factor that is split off a scale too large for T.
   static constexpr T kBoost = sizeof(T) == sizeof(float) ? 0x1p32 : 0x1p64;

@@ -18,7 +18,7 @@
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 // The threads that share one range.
-struct Workers {
+struct CopyLanes {
   int id;
   int count;
 };
@@ -56,11 +56,11 @@ inline constexpr bool kFinishesStaging = !S::kIsDirect && kDecodesInPlace<S>;
 // For the aligned vectors that start from position `first` up to, but not including, `end`.
 template <Source S>
 WAVEKIT_DEVICE void start_vectors(const S& source, long_index_t address, int first, int end,
-                                  staging_t<S>* staged, Workers workers) {
+                                  staging_t<S>* staged, CopyLanes lanes) {
   constexpr int kWidth = kVectorWidth<S>;
   constexpr bool kAsStored = S::kIsDirect || !S::kIsTransformed || kDecodesInPlace<S>;
-  const int step = workers.count * kWidth;
-  int at = first + workers.id * kWidth;
+  const int step = lanes.count * kWidth;
+  int at = first + lanes.id * kWidth;
   if (platform::kHasAsyncCopy && kAsStored && source.IsFlat()) {
     const auto* from = source.Data() + address + at;
     WAVEKIT_NO_UNROLL
@@ -87,23 +87,23 @@ WAVEKIT_DEVICE void start_vectors(const S& source, long_index_t address, int fir
   }
 }
 
-// With `overhang`, whole vectors may be read and staged beyond both ends of the range, which spares
-// the wait for single elements.
+// With `over_read`, whole vectors may be read and staged beyond both ends of the range, which
+// spares the wait for single elements.
 template <StagingStep Step, Source S>
 WAVEKIT_DEVICE void stage_range(const S& source, long_index_t address, int length,
-                                staging_t<S>* staged, Workers workers, bool overhang = false) {
+                                staging_t<S>* staged, CopyLanes lanes, bool over_read = false) {
   constexpr int kWidth = kVectorWidth<S>;
   int first = -staging_offset(source, address);
   int end = length;
   const RowSplit<kWidth, int> split{source, address, length};
-  if (!overhang) {
+  if (!over_read) {
     first = split.head;
     end = split.VectorPosition(split.vector_count);
   }
   if constexpr (Step == StagingStep::kStart) {
-    start_vectors(source, address, first, end, staged, workers);
+    start_vectors(source, address, first, end, staged, lanes);
     WAVEKIT_NO_UNROLL
-    for (int edge = workers.id; !overhang && edge < split.edge_count; edge += workers.count) {
+    for (int edge = lanes.id; !over_read && edge < split.edge_count; edge += lanes.count) {
       const int at = split.EdgePosition(edge);
       if constexpr (S::kIsDirect) {
         staged[at] = element_at(source.Data() + address + at);
@@ -113,7 +113,7 @@ WAVEKIT_DEVICE void stage_range(const S& source, long_index_t address, int lengt
     }
   } else if constexpr (kFinishesStaging<S>) {
     WAVEKIT_NO_UNROLL
-    for (int at = first + workers.id * kWidth; at < end; at += workers.count * kWidth) {
+    for (int at = first + lanes.id * kWidth; at < end; at += lanes.count * kWidth) {
       const auto stored = vector_at<Vector<typename S::stored_type, kWidth>>(staged + at);
       vector_at<Vector<staging_t<S>, kWidth>>(staged + at) = source.Decode(stored, address + at);
     }
@@ -123,17 +123,17 @@ WAVEKIT_DEVICE void stage_range(const S& source, long_index_t address, int lengt
 // The caller passes a barrier between writing `staged` and this.
 template <Sink S, class Result>
 WAVEKIT_DEVICE void stage_out(const S& sink, long_index_t address, int length, const Result* staged,
-                              Workers workers) {
+                              CopyLanes lanes) {
   constexpr int kWidth = kVectorWidth<S>;
   const RowSplit<kWidth, int> split{sink, address, length};
   const int end = split.VectorPosition(split.vector_count);
   WAVEKIT_NO_UNROLL
-  for (int at = split.VectorPosition(workers.id); at < end; at += workers.count * kWidth) {
+  for (int at = split.VectorPosition(lanes.id); at < end; at += lanes.count * kWidth) {
     const auto results = vector_at<const Vector<Result, kWidth>>(staged + at);
     store(sink, address + at, results);
   }
   WAVEKIT_NO_UNROLL
-  for (int edge = workers.id; edge < split.edge_count; edge += workers.count) {
+  for (int edge = lanes.id; edge < split.edge_count; edge += lanes.count) {
     const int at = split.EdgePosition(edge);
     store_one(sink, address + at, staged[at]);
   }

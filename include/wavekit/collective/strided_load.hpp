@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "wavekit/core/bit_cast.hpp"
+#include "wavekit/tensor/address_range.hpp"
 #include "wavekit/tensor/source.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -31,22 +32,20 @@ WAVEKIT_DEVICE Vector<typename S::stored_type, N> fetch_by_words(const S& source
   return stored;
 }
 
-// Elements `position` to `position + N - 1` of the row of `length` elements at `start`.
+// N elements that are `step` apart. Nothing outside `valid` is read.
 template <int N, Source S>
-WAVEKIT_DEVICE Vector<typename S::value_type, N> load_strided(const S& source, long_index_t start,
+WAVEKIT_DEVICE Vector<typename S::value_type, N> load_strided(const S& source, long_index_t address,
                                                               long_index_t step,
-                                                              long_index_t position,
-                                                              long_index_t length) {
+                                                              const AddressRange& valid) {
   using Stored = S::stored_type;
   using Values = Vector<typename S::value_type, N>;
-  const long_index_t address = start + position * step;
   if (step == 0) return Values::Filled(load_one(source, address));
   if (step == 1 && misalignment<N>(source, address) == 0) return load<N>(source, address);
   if constexpr (S::kIsDirect && sizeof(Stored) < 4 && sizeof(Stored) * N >= 4) {
     constexpr int kPerWord = Vector<Stored, N>::kPerWord;
     const int skipped = misalignment<kPerWord>(source, address);
     const int added = skipped > 0 ? kPerWord - skipped : 0;
-    if (step == 1 && skipped <= position && position + N + added <= length) {
+    if (step == 1 && valid.Holds(address - skipped, skipped + N + added)) {
       return source.Decode(fetch_by_words<N>(source, address, skipped), address);
     }
   }

@@ -9,7 +9,7 @@
 #include "wavekit/core/number.hpp"
 #include "wavekit/core/sequence.hpp"
 #include "wavekit/core/tuple.hpp"
-#include "wavekit/descriptor/index_maps.hpp"
+#include "wavekit/descriptor/basic_maps.hpp"
 #include "wavekit/platform/misuse.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {

@@ -9,8 +9,8 @@
 #include "wavekit/core/number.hpp"
 #include "wavekit/core/sequence.hpp"
 #include "wavekit/core/tuple.hpp"
+#include "wavekit/descriptor/basic_maps.hpp"
 #include "wavekit/descriptor/composed_maps.hpp"
-#include "wavekit/descriptor/index_maps.hpp"
 #include "wavekit/descriptor/lengths.hpp"
 #include "wavekit/descriptor/transforms.hpp"
 

@@ -6,7 +6,7 @@
 #include "wavekit/config.hpp"
 #include "wavekit/core/number.hpp"
 #include "wavekit/core/tuple.hpp"
-#include "wavekit/descriptor/index_maps.hpp"
+#include "wavekit/descriptor/basic_maps.hpp"
 #include "wavekit/descriptor/lengths.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {

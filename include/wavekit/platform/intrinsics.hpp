@@ -179,7 +179,7 @@ WAVEKIT_HOST_DEVICE std::uint32_t paired_extreme(std::uint32_t a, std::uint32_t 
 
 // Hides a register's value from the optimiser, which otherwise keeps an unpacked copy of packed
 // data alive from one pass over it to the next.
-WAVEKIT_DEVICE void forget_value([[maybe_unused]] std::uint32_t& word) {
+WAVEKIT_DEVICE void optimization_barrier([[maybe_unused]] std::uint32_t& word) {
 #if defined(__CUDA_ARCH__)
   asm volatile("" : "+r"(word));
 #elif defined(__HIP_DEVICE_COMPILE__)

@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "wavekit/numeric/ordered_key.hpp"
-#include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/topk/winners.hpp"
+#include "wavekit/tensor/index_map.hpp"
 #include "wavekit/tensor/sink.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
@@ -73,7 +73,7 @@ struct WinnerOutputs {
   bool largest;
   long_index_t value_step;
   long_index_t index_step;
-  OffsetMap<3> starts;
+  IndexMap<3> starts;
 };
 
 // The rows' groups are numbered together, as jobs.

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 
-#include "wavekit/ops/reduce/run.hpp"
+#include "wavekit/engine/merge_kernel.hpp"
+#include "wavekit/engine/streaming/results.hpp"
+#include "wavekit/problem/tensor_info.hpp"
 #include "wavekit/sharded/communicator.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
@@ -40,41 +42,14 @@ class Exchange {
     return gathered;
   }
 
-  // For messages with one Merger::Partial a row. A Merger has Empty() and Merge(total, part), and
-  // a Finisher is as in Results. The order of merging depends only on the number of ranks.
-  template <class Merger, class Finisher>
-  void GatherAndMerge(const Merger& merger, const Finisher& finish,
-                      const OffsetMap<3>& addresses) const {
-    using Partial = Merger::Partial;
-    const auto rows = static_cast<long_index_t>(message_bytes_ / sizeof(Partial));
-    launch_planned(ctx_, MergeKernel<AsReducer<Merger>, Results<Partial, Finisher>>{
-                             AllGather<Partial>(),
-                             {merger},
-                             plan_merge(rows, comm_.Size(), sizeof(Partial), ctx_.Device()),
-                             {nullptr, rows, finish, addresses}});
+  // For messages with one state a row. The reporter is as in Results. The order of merging depends
+  // only on the number of ranks.
+  template <RowOperation Op, class Reporter>
+  void GatherAndMerge(const Op& op, const Reporter& reporter, const IndexMap<3>& addresses) const {
+    const auto rows = static_cast<long_index_t>(message_bytes_ / sizeof(typename Op::State));
+    merge_splits(ctx_, op, AllGather<typename Op::State>(), rows, comm_.Size(),
+                 LocatingReporter<Reporter, 3>{reporter, addresses});
   }
-
-  // The part of a Reducer that MergeKernel uses.
-  template <class Merger>
-  struct AsReducer {
-    using Partial = Merger::Partial;
-    using Input = Partial;
-
-    template <int N>
-    WAVEKIT_DEVICE Partial Start() const {
-      return merger.Empty();
-    }
-
-    WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
-      return state;
-    }
-
-    WAVEKIT_DEVICE void operator()(Partial& total, Partial part) const {
-      merger.Merge(total, part);
-    }
-
-    Merger merger;
-  };
 
  private:
   Context& ctx_;

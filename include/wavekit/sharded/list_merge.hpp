@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "wavekit/collective/reduce.hpp"
-#include "wavekit/ops/common/grid.hpp"
+#include "wavekit/engine/grid.hpp"
 #include "wavekit/sharded/candidates.hpp"
 #include "wavekit/tensor/static_buffer.hpp"
 

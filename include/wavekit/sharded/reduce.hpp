@@ -10,20 +10,20 @@
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
 // An average also needs the length of the whole row.
-template <class Partial>
+template <class State>
 struct Counted {
-  Partial partial;
+  State partial;
   long_index_t count;
 };
 
-template <class Partial, bool Counts>
-using Message = std::conditional_t<Counts, Counted<Partial>, Partial>;
+template <class State, bool Counts>
+using Message = std::conditional_t<Counts, Counted<State>, State>;
 
-// The Finisher of the shard's own reduction.
-template <class Partial, bool Counts>
+// The Reporter of the shard's own reduction.
+template <class State, bool Counts>
 struct PostPartial {
   WAVEKIT_DEVICE void operator()(long_index_t /*output*/, const Offsets<3>& addresses,
-                                 Partial partial) const {
+                                 State partial) const {
     const long_index_t number = addresses[1];
     if constexpr (requires { partial.position; }) partial.position += offset;
     if constexpr (Counts) {
@@ -33,45 +33,34 @@ struct PostPartial {
     }
   }
 
-  Message<Partial, Counts>* message;
+  Message<State, Counts>* message;
   long_index_t offset;
   long_index_t count;
 };
 
-template <Reducer R, bool Counts>
-struct ReductionMerger {
-  using Partial = Message<typename R::Partial, Counts>;
+template <RowOperation Op>
+struct CountingOperation {
+  using State = Counted<typename Op::State>;
 
-  WAVEKIT_DEVICE Partial Empty() const {
-    const typename R::Partial nothing = reducer.Close(reducer.template Start<1>(), 0, 0);
-    if constexpr (Counts) {
-      return {nothing, 0};
-    } else {
-      return nothing;
-    }
+  WAVEKIT_DEVICE State Empty() const { return {op.Empty(), 0}; }
+
+  WAVEKIT_DEVICE void Merge(State& total, State other) const {
+    op.Merge(total.partial, other.partial);
+    total.count += other.count;
   }
 
-  WAVEKIT_DEVICE void Merge(Partial& total, Partial part) const {
-    if constexpr (Counts) {
-      reducer(total.partial, part.partial);
-      total.count += part.count;
-    } else {
-      reducer(total, part);
-    }
-  }
-
-  R reducer;
+  Op op;
 };
 
-template <class Finisher>
+template <class Reporter>
 struct FinishAverage {
-  template <class Partial>
+  template <class State>
   WAVEKIT_DEVICE void operator()(long_index_t row, const Offsets<3>& addresses,
-                                 const Counted<Partial>& total) const {
+                                 const Counted<State>& total) const {
     finish.With(unary::UnaryDivide{total.count})(row, addresses, total.partial);
   }
 
-  Finisher finish;
+  Reporter finish;
 };
 
 // The last step for a user's operator. Only the merge learns that the whole axis is empty, from a
@@ -79,12 +68,12 @@ struct FinishAverage {
 template <class Op, class Value>
 struct FinishCustom {
   using Reducer = CustomReducer<Op, Value>;
-  using Partial = Reducer::Partial;
+  using State = Reducer::State;
 
   template <class Y>
-  WAVEKIT_DEVICE void operator()(Y& y, Partial result) const {
-    if constexpr (std::is_integral_v<Partial>) {
-      if (result == of_empty_axis.op.template GetIdentityValue<Partial>()) {
+  WAVEKIT_DEVICE void operator()(Y& y, State result) const {
+    if constexpr (std::is_integral_v<State>) {
+      if (result == of_empty_axis.op.template GetIdentityValue<State>()) {
         result = of_empty_axis.Neutral();
       }
     }
@@ -100,13 +89,13 @@ struct ShardedReduction {
   ShardedReduction(const TensorInfo& x, long_index_t shard_offset, const TensorInfo& y,
                    const TensorInfo* index_output, const Axes& axis_list)
       : axes(resolve_sharded_axes(kReduceTensor, axis_list, x.layout.rank)),
-        values(restore_axes(kReduceTensor, y, x, axes)),
-        indices(index_output != nullptr ? restore_axes(kReduceTensor, *index_output, x, axes)
+        values(per_row_layout(kReduceTensor, y, x, axes)),
+        indices(index_output != nullptr ? per_row_layout(kReduceTensor, *index_output, x, axes)
                                         : values),
         rows(x.layout, axes),
         offset(shard_offset),
-        local(x.layout, rows.AsLayout(), rows.AsLayout(), axes,
-              index_output != nullptr ? RowOrder::kRowMajor : RowOrder::kAny) {
+        local(make_reduce_problem(x.layout, rows.AsLayout(), rows.AsLayout(), axes,
+                                  index_output != nullptr ? RowOrder::kRowMajor : RowOrder::kAny)) {
     check_offset(kReduceTensor, offset);
     require_disjoint(kReduceTensor, y, x);
     if (index_output == nullptr) return;
@@ -124,33 +113,30 @@ struct ShardedReduction {
   Layout indices;
   RowNumbers rows;
   long_index_t offset;
-  ReduceProblem local;
+  ReduceProblem<3> local;
 };
 
-template <ReduceKernels Kernels, bool Counts, Source S, Reducer R, class Last, Sink Y,
-          class Indices>
+template <bool Counts, Source S, StreamingOperation R, class Last, Sink Y, class Indices>
 void reduce_across(Context& ctx, sharded::Communicator& comm, const ShardedReduction& call,
                    const S& source, const R& reducer, const Last& last, const Y& y,
                    const Indices& indices, const ReduceOptions& options,
                    const ReduceTuning& tuning) {
-  using Partial = R::Partial;
+  using State = R::State;
   const Blend blend{kReduceTensor, options};
   if (call.rows.Count() == 0) return comm.SkipAllGather();
-  const Exchange exchange{ctx, comm, call.rows.Count() * sizeof(Message<Partial, Counts>)};
-  const Reduction<S, R, Kernels> reduction{call.local, source, ctx.Device(), tuning};
-  const Scratch scratch = ctx.ScratchForCall(reduction.ScratchBytes());
-  const PostPartial<Partial, Counts> post{exchange.Message<Message<Partial, Counts>>(), call.offset,
-                                          call.local.rows.RowLength()};
-  reduction.Run(ctx, reducer, post, scratch.At<Partial>());
-  using Finisher = Finish<Partial, Last, Y, Indices>;
-  const Finisher finish{last, blend, y, indices};
-  exchange.GatherAndMerge(ReductionMerger<R, Counts>{reducer},
-                          std::conditional_t<Counts, FinishAverage<Finisher>, Finisher>{finish},
+  const Exchange exchange{ctx, comm, call.rows.Count() * sizeof(Message<State, Counts>)};
+  const PostPartial<State, Counts> post{exchange.Message<Message<State, Counts>>(), call.offset,
+                                        call.local.rows.RowLength()};
+  stream_rows(ctx, call.local, source, reducer, post, tuning);
+  using Reporter = Finish<State, Last, Y, Indices>;
+  const Reporter finish{last, blend, y, indices};
+  exchange.GatherAndMerge(std::conditional_t<Counts, CountingOperation<R>, R>{reducer},
+                          std::conditional_t<Counts, FinishAverage<Reporter>, Reporter>{finish},
                           call.rows.MapTo(call.values, call.indices));
 }
 
 // There may be one output of indices.
-template <ReduceTensorOp Op, ReduceKernels Kernels, Source S, Sink Y, Sink... I>
+template <ReduceTensorOp Op, Source S, Sink Y, Sink... I>
 void run_reduce(Context& ctx, sharded::Communicator& comm, const ReduceOptions& options,
                 const ReduceTuning& tuning, const Input<S>& x, long_index_t offset,
                 const Output<Y>& y, const Output<I>&... indices) {
@@ -160,37 +146,36 @@ void run_reduce(Context& ctx, sharded::Communicator& comm, const ReduceOptions& 
   const auto reducer = make_reducer<Op, typename S::value_type, typename Y::stored_type>(
       skips_nan(options), sizeof...(I) > 0);
   const auto run = [&](const auto& index_sink) {
-    reduce_across<Kernels, Op == ReduceTensorOp::AVG>(ctx, comm, call, x.source, reducer,
-                                                      make_last_step<Op>(kLongestAxis), y.sink,
-                                                      index_sink, options, tuning);
+    reduce_across<Op == ReduceTensorOp::AVG>(ctx, comm, call, x.source, reducer,
+                                             make_last_step<Op>(kLongestAxis), y.sink, index_sink,
+                                             options, tuning);
   };
   if constexpr (sizeof...(I) > 0) {
     // Bytes of 0xFF have the greatest rank, at position -1.
     require_index_range_of_shard(
         ctx, comm, kReduceTensor, indices..., offset + call.local.rows.RowLength(),
-        call.rows.Count() * sizeof(typename decltype(reducer)::Partial), 0xFF);
+        call.rows.Count() * sizeof(typename decltype(reducer)::State), 0xFF);
     run(as_integers(indices.sink...));
   } else {
     run(kNoIndices);
   }
 }
 
-template <ReduceKernels Kernels, Source S, Sink Y, class Op>
+template <Source S, Sink Y, class Op>
 void run_reduce_by(Context& ctx, sharded::Communicator& comm, const ReduceOptions& options,
                    const ReduceTuning& tuning, const Input<S>& x, long_index_t offset,
                    const Output<Y>& y, const Op& op) {
   if constexpr (std::is_same_v<Op, reduce::Add>) {
-    run_reduce<ReduceTensorOp::ADD, Kernels>(ctx, comm, options, tuning, x, offset, y);
+    run_reduce<ReduceTensorOp::ADD>(ctx, comm, options, tuning, x, offset, y);
   } else if constexpr (std::is_same_v<Op, reduce::Mul>) {
-    run_reduce<ReduceTensorOp::MUL, Kernels>(ctx, comm, options, tuning, x, offset, y);
+    run_reduce<ReduceTensorOp::MUL>(ctx, comm, options, tuning, x, offset, y);
   } else {
     using Last = FinishCustom<Op, typename S::value_type>;
     const ShardedReduction call{x, offset, y, nullptr, options.axes};
     require_reachable(ctx, kReduceTensor, x, y);
-    reduce_across<Kernels, false>(ctx, comm, call, x.source,
-                                  typename Last::Reducer{op, skips_nan(options)},
-                                  Last{{.op = op, .skips_nan = false, .is_empty = true}}, y.sink,
-                                  kNoIndices, options, tuning);
+    reduce_across<false>(ctx, comm, call, x.source, typename Last::Reducer{op, skips_nan(options)},
+                         Last{{.op = op, .skips_nan = false, .is_empty = true}}, y.sink, kNoIndices,
+                         options, tuning);
   }
 }
 

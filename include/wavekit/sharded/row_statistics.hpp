@@ -1,26 +1,25 @@
-// The first read of a softmax or cross-entropy: the row engine gathers, and maps nothing.
+// The first read of a softmax or cross-entropy: a row operation that reports each row's state.
 #pragma once
 
-#include "wavekit/ops/cross_entropy/problem.hpp"
+#include <utility>
+
+#include "wavekit/engine/row_call.hpp"
+#include "wavekit/sharded/shard.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
-// Hiding `writes` with a constant leaves the mapping out of the engine's kernels.
-template <class Real, Source S>
-struct ReadOnlyOperands : row_engine::Operands<Real, DirectSink<typename S::stored_type>, S> {
-  static constexpr bool writes = false;  // NOLINT(readability-identifier-naming)
-};
-
-// `op` Reports each row's statistic. The layouts are those of its row tensors.
-template <class Policy, long_index_t StaticLength, class Op, Source S, class... Layouts>
-void gather_statistics(Context& ctx, const Op& op, const Input<S>& x, AxisSet row_axes,
-                       const Layouts&... layouts) {
-  const ReadOnlyOperands<typename Op::Real, S> tensors{
-      {Tuple<S>{x.source}, {unused_output(x).sink, 0}, false}};
-  row_engine::run<row_engine::Kernels<Policy, StaticLength>>(
-      ctx, op, tensors,
-      make_row_problem({&x.layout, &x.layout, &layouts...}, row_axes, RowOrder::kAny),
-      row_engine::kTuningOf<Policy>);
+// The message has an entry for each row, by its number. `others` are per-row inputs, with layouts.
+template <class Policy, class Op, class Message, Source S, class... Others>
+void report_states(Context& ctx, const Op& op, Message* message, const Input<S>& x,
+                   AxisSet row_axes, const std::pair<Others, Layout>&... others) {
+  const Layout numbers = RowNumbers{x.layout, row_axes}.AsLayout();
+  run_rows<DynamicShape, Policy>(
+      ctx, op,
+      make_row_tensors<Op>(
+          WithRole<Role::kInput, S>{x.source}, WithRole<Role::kRowInput, Others>{others.first}...,
+          WithRole<Role::kRowOutput, DirectSink<Message>>{make_direct_sink(message)}),
+      make_row_problem({&x.layout, &others.second..., &numbers}, row_axes, RowOrder::kAny),
+      resident::Tuning::Of<Policy>());
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

@@ -1,9 +1,9 @@
 // Where a shard lies on its axis, and a numbering of rows that all ranks agree on.
 #pragma once
 
-#include "wavekit/ops/common/offset_map.hpp"
-#include "wavekit/ops/common/row_layouts.hpp"
-#include "wavekit/ops/common/row_problem.hpp"
+#include "wavekit/problem/row_layouts.hpp"
+#include "wavekit/problem/row_problem.hpp"
+#include "wavekit/tensor/index_map.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
@@ -37,8 +37,8 @@ class RowNumbers {
   constexpr const Layout& AsLayout() const { return layout_; }
 
   // From a row's number to that number, and the row's offsets in two tensors of the shard's rank.
-  OffsetMap<3> MapTo(const Layout& first, const Layout& second) const {
-    return OffsetMap<3>{make_row_problem({&layout_, &first, &second}, {}, RowOrder::kAny).across};
+  IndexMap<3> MapTo(const Layout& first, const Layout& second) const {
+    return IndexMap<3>{make_row_problem({&layout_, &first, &second}, {}, RowOrder::kAny).across};
   }
 
  private:

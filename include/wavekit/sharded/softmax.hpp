@@ -1,7 +1,9 @@
 // Softmax over a sharded axis. The ranks exchange each row's maximum and sum.
 #pragma once
 
-#include "wavekit/ops/softmax/problem.hpp"
+#include "wavekit/ops/softmax/call.hpp"
+#include "wavekit/ops/softmax/forward.hpp"
+#include "wavekit/ops/softmax/real_operands.hpp"
 #include "wavekit/sharded/exchange.hpp"
 #include "wavekit/sharded/row_map.hpp"
 #include "wavekit/sharded/row_statistics.hpp"
@@ -10,47 +12,37 @@ namespace wavekit::inline WAVEKIT_ABI::detail::sharding {
 
 template <class T, bool AnyScale = true>
 struct SoftmaxOfShard : SoftmaxForward<T, AnyScale> {
-  static constexpr int kRowTensors = 1;
-
-  WAVEKIT_DEVICE void Report(row_engine::PlainRows::Row /*row*/, SoftmaxState<T> state,
-                             const Offsets<3>& offsets) const {
-    message[offsets[2]] = state;
+  WAVEKIT_DEVICE void Report(SoftmaxState<T> state, SoftmaxState<T>& message) const {
+    message = state;
   }
-
-  SoftmaxOfShard<T, false> Usual() const { return {SoftmaxForward<T, AnyScale>::Usual(), message}; }
-
-  SoftmaxState<T>* message;
+  SoftmaxOfShard<T, false> Usual() const { return {SoftmaxForward<T, AnyScale>::Usual()}; }
 };
 
-// The Merger, the Finisher and the Mapper.
+// Takes each row's merged state from the exchange, and then maps the shard with it.
 template <class T>
 struct SoftmaxOfWhole {
   using Real = T;
-  using Partial = SoftmaxState<T>;
 
-  struct alignas(16) Factors {
-    SoftmaxForward<T>::Factors of_row;
+  struct alignas(16) RowConstants {
+    SoftmaxForward<T>::RowConstants of_row;
     T filler;  // padding would be read with the rest, but never written
   };
 
-  WAVEKIT_DEVICE static Partial Empty() { return Partial::Empty(); }
-  WAVEKIT_DEVICE void Merge(Partial& total, Partial part) const { op.Merge(total, part); }
-
   WAVEKIT_DEVICE void operator()(long_index_t row, const Offsets<3>& /*addresses*/,
-                                 Partial total) const {
-    factors[row] = {op.Finish({}, total), 0};
+                                 SoftmaxState<T> total) const {
+    constants[row] = {op.Finish(total), 0};
   }
 
   template <int N>
-  WAVEKIT_DEVICE Vector<T, N> Map(const Factors& own, Vector<T, N> xs,
+  WAVEKIT_DEVICE Vector<T, N> Map(const RowConstants& own, Vector<T, N> xs,
                                   long_index_t /*position*/) const {
     WAVEKIT_UNROLL
-    for (int i = 0; i < N; ++i) xs(i) = op.Map(own.of_row, {xs[i]});
+    for (int i = 0; i < N; ++i) op.Map(own.of_row, xs[i], xs(i));
     return xs;
   }
 
   SoftmaxForward<T> op;
-  Factors* factors;
+  RowConstants* constants;
 };
 
 template <class Policy, Tensor X, Tensor Y>
@@ -67,19 +59,18 @@ void run_softmax(Context& ctx, sharded::Communicator& comm, SoftmaxKind kind, co
   const RowNumbers rows{input.layout, axes};
   if (rows.Count() == 0) return comm.SkipAllGather();
 
-  using Real = row_engine::real_of_t<typename decltype(input.source)::value_type, element_of_t<Y>>;
+  using Real = real_of_t<typename decltype(input.source)::value_type, element_of_t<Y>>;
   using Whole = SoftmaxOfWhole<Real>;
   const auto op = make_softmax_forward<Real>(operation, kind, options);
   const auto beta = checked_real<Real>(operation, "beta", options.beta);
   const Exchange exchange{ctx, comm, rows.Count() * sizeof(SoftmaxState<Real>),
-                          rows.Count() * sizeof(typename Whole::Factors)};
-  gather_statistics<Policy, static_last_length<const X>()>(
-      ctx, SoftmaxOfShard<Real>{op, exchange.Message<SoftmaxState<Real>>()}, input, axes,
-      rows.AsLayout());
-  const Whole whole{op, exchange.Merged<typename Whole::Factors>()};
-  exchange.GatherAndMerge(whole, whole, {});
-  const row_engine::BlendingSink<decltype(output.sink), Real> sink{output.sink, beta};
-  map_rows(ctx, whole, whole.factors, axes, input, output.layout, sink);
+                          rows.Count() * sizeof(typename Whole::RowConstants)};
+  report_states<Policy>(ctx, SoftmaxOfShard<Real>{op}, exchange.Message<SoftmaxState<Real>>(),
+                        input, axes);
+  const Whole whole{op, exchange.Merged<typename Whole::RowConstants>()};
+  exchange.GatherAndMerge(op, whole, {});
+  const BlendingSink<decltype(output.sink), Real> sink{output.sink, beta};
+  map_rows(ctx, whole, whole.constants, axes, input, output.layout, sink);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail::sharding

@@ -32,7 +32,7 @@ inline TensorInfo describe_candidates(const TensorInfo& x, const RowNumbers& row
   return candidates;
 }
 
-template <TopkKernels Kernels, Source S, Sink Values, Sink Indices>
+template <Source S, Sink Values, Sink Indices>
 void select_across(Context& ctx, sharded::Communicator& comm, const Input<S>& x,
                    const Output<Values>& values, const Output<Indices>& indices,
                    long_index_t axis_option, const TopkRequest& request) {
@@ -61,9 +61,11 @@ void select_across(Context& ctx, sharded::Communicator& comm, const Input<S>& x,
     ctx.FillBytes(own.values, 0, entries * sizeof(Value));
   }
   const TensorInfo candidates = describe_candidates(x, rows, axis, k);
-  run_topk<Kernels>(ctx, TopkProblem{kTopk, axis, x, row_lengths, candidates, candidates, x},
-                    request, x.source, OwnValues{}, make_direct_sink(own.values),
-                    as_integers(make_direct_sink(own.indices)), IntegerArray{}, false);
+  run_topk(ctx,
+           TopkProblem{axis, x.layout, row_lengths.layout, candidates.layout, candidates.layout,
+                       x.layout},
+           request, x.source, OwnValues{}, make_direct_sink(own.values),
+           as_integers(make_direct_sink(own.indices)), IntegerArray{}, false);
 
   const WinnerOutputs<Values, decltype(as_integers(indices.sink))> outputs{
       values.sink,

@@ -65,7 +65,7 @@ template <class T>
 using DirectSink = PlainSink<DirectMemory<T>>;
 
 template <class T>
-DirectSink<T> make_direct_sink(T* data) {
+WAVEKIT_HOST_DEVICE DirectSink<T> make_direct_sink(T* data) {
   return {DirectMemory<T>{data}};
 }
 

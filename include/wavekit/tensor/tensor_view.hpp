@@ -34,8 +34,8 @@ struct Extent {
   template <std::convertible_to<long_index_t> T>
   constexpr Extent(T extent) : value(AnyInteger{extent}) {
     static_assert(std::is_integral_v<T> || std::is_enum_v<T>,
-                  "Lengths and strides in braces are plain integers. For a Number, pass a "
-                  "descriptor: make_naive_tensor_descriptor_packed(make_tuple(...)).");
+                  "Lengths and strides in braces are plain integers. For a Number, pass "
+                  "make_tuple(...) or a descriptor.");
   }
 
   long_index_t value;
@@ -96,7 +96,7 @@ template <auto Call>
 struct NeedsPointerAndLengths {
   static_assert(kMisused<Call>,
                 "make_tensor_view takes a pointer to device memory, then {lengths} in braces, a "
-                "range of lengths or a descriptor.");
+                "range, Tuple or Sequence of lengths, or a descriptor.");
 };
 
 }  // namespace detail
@@ -167,6 +167,13 @@ template <class T, class Desc>
 WAVEKIT_HOST_DEVICE auto make_tensor_view(T* data, Desc desc) {
   using Element = detail::view_element_t<T>;
   return TensorView<Element, Desc>{reinterpret_cast<Element*>(data), desc};
+}
+
+// Packed, with a Sequence of lengths or a Tuple in which each is a Number or an integer.
+template <class T, class Lengths>
+  requires(Container<Lengths> && !detail::IntegerRange<Lengths>)
+WAVEKIT_HOST_DEVICE auto make_tensor_view(T* data, const Lengths& lengths) {
+  return make_tensor_view(data, make_naive_tensor_descriptor_packed(lengths));
 }
 
 template <class T>

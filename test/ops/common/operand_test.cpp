@@ -1,4 +1,4 @@
-#include "wavekit/ops/common/operand.hpp"
+#include "wavekit/problem/operand.hpp"
 #include "wavekit/ops/copy/piece_overlap.hpp"
 
 #include <gtest/gtest.h>
@@ -12,9 +12,9 @@
 #include "support/guarded_tensor.hpp"
 #include "support/values.hpp"
 #include "wavekit/descriptor/transforms.hpp"
-#include "wavekit/ops/common/offset_map.hpp"
-#include "wavekit/ops/common/row_problem.hpp"
+#include "wavekit/problem/row_problem.hpp"
 #include "wavekit/runtime/launch.hpp"
+#include "wavekit/tensor/index_map.hpp"
 
 namespace wavekit_test {
 namespace {
@@ -112,7 +112,7 @@ TEST(RowProblem, MergesAxesAndKeepsEveryOffset) {
       {&layout}, wk::detail::resolve_axes("op", {0, 4}, 5), wk::detail::RowOrder::kRowMajor);
   EXPECT_EQ(problem.across.Rank(), 1);
   EXPECT_EQ(problem.RowCount(), 12);
-  const wk::detail::OffsetMap<1> along{problem.along};
+  const wk::IndexMap<1> along{problem.along};
   const Extents expected = offsets_of({2, 5}, {1, 2});
   for (int position = 0; position < 10; ++position)
     EXPECT_EQ(along(position)[0], expected[position]);
@@ -209,7 +209,6 @@ TEST(TensorView, ComesFromDescriptorsAndMdspans) {
           make_tuple(wk::make_slice_transform(7, 2, 5),
                      wk::make_pass_through_transform(Number<9>{})),
           make_tuple(Sequence<0>{}, Sequence<1>{}), make_tuple(Sequence<0>{}, Sequence<1>{})));
-  static_assert(wk::detail::static_last_length<decltype(sliced)>() == 9);
   const auto input = make_input("op", "x", sliced);
   EXPECT_EQ(input.source.Data(), buffer + 18);
   EXPECT_EQ(input.layout.strides[0], 9);

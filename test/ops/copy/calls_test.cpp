@@ -19,6 +19,7 @@ template <class Check>
 void with_each_policy(Check&& check) {
   check(AlwaysTiles{}, "always tiles");
   check(SmallTiles{}, "small tiles");
+  check(AlwaysSmall{}, "single elements");
   check(NoTiles{}, "no tiles");
 }
 

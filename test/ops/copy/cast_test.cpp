@@ -69,14 +69,5 @@ TEST(Cast, RefusesBadArguments) {
   EXPECT_TRUE(x.IsUntouched());
 }
 
-using Static = decltype(wk::make_naive_tensor_descriptor_packed(
-    wk::make_tuple(wk::Number<6>{}, wk::Number<5>{})));
-using StaticColumns =
-    decltype(wk::make_naive_tensor_descriptor(wk::make_tuple(wk::Number<6>{}, wk::Number<5>{}),
-                                              wk::make_tuple(wk::Number<1>{}, wk::Number<6>{})));
-static_assert(wk::detail::kTilesForCast<wk::TensorView<float, Static>, wk::DeviceTensor<int, 1>> ==
-              wk::detail::Tiles::kNever);
-static_assert(!wk::detail::is_one_run<wk::TensorView<float, StaticColumns>>());
-
 }  // namespace
 }  // namespace wavekit_test

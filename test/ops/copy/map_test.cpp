@@ -1,11 +1,11 @@
-#include "wavekit/ops/common/map.hpp"
+#include "wavekit/engine/map/run.hpp"
 
 #include <gtest/gtest.h>
 
 #include "support/guarded_tensor.hpp"
 #include "support/values.hpp"
-#include "wavekit/ops/common/accumulating_sink.hpp"
-#include "wavekit/ops/common/operand.hpp"
+#include "wavekit/engine/accumulating_sink.hpp"
+#include "wavekit/problem/operand.hpp"
 
 namespace wavekit_test {
 namespace {

@@ -8,6 +8,7 @@ namespace wavekit_test {
 namespace wk = wavekit;
 
 struct AlwaysTiles : wk::CopyPolicy {
+  static constexpr int kSmallElements = 0;
   static constexpr int kAlignedRowBytes = 1 << 30;
   static constexpr int kUnalignedRowBytes = 1 << 30;
 };
@@ -18,7 +19,12 @@ struct SmallTiles : AlwaysTiles {
   static constexpr int kOutputRunPercent = 300;
 };
 
+struct AlwaysSmall : AlwaysTiles {
+  static constexpr int kSmallElements = 1 << 20;
+};
+
 struct NoTiles : wk::CopyPolicy {
+  static constexpr int kSmallElements = 0;
   static constexpr int kTileBytes = 0;
 };
 

@@ -175,9 +175,9 @@ TEST(ReduceBackward, BadArguments) {
   const auto error = [&](const auto& dy, const auto& dx) {
     return error_of([&] { wk::reduce_tensor_backward<ADD>(ctx, x, y, dy, dx, {.axes = {1}}); });
   };
-  EXPECT_EQ(
-      error(other, x),
-      "reduce_tensor_backward: dy has lengths {3}, but reducing x {2, 3} gives {2} or {2, 1}");
+  EXPECT_EQ(error(other, x),
+            "reduce_tensor_backward: dy has lengths {3}, but one element for each row of x {2, 3} "
+            "gives {2} or {2, 1}");
   EXPECT_EQ(error(y, other), "reduce_tensor_backward: dx has lengths {3}, but x has {2, 3}");
   EXPECT_TRUE(error(y, x).starts_with("reduce_tensor_backward: dx may overlap x"));
   EXPECT_TRUE(x.IsUntouched() && other.IsUntouched());

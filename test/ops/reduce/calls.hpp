@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "wavekit/engine/streaming/policy.hpp"
 #include "wavekit/ops/reduce/options.hpp"
-#include "wavekit/ops/reduce/policy.hpp"
 #include "wavekit/runtime/context.hpp"
 
 namespace wavekit_test {

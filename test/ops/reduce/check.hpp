@@ -17,8 +17,13 @@ namespace wavekit_test {
 
 inline constexpr Tuning kUsualTuning = Tuning::Of<wk::ReducePolicy>();
 
+// The usual limits, with which small tensors get the kernels of large ones.
+struct NeverSmallReducePolicy : wk::ReducePolicy {
+  static constexpr int kSmallElements = 0;
+};
+
 // Splits rows and takes several tiles as soon as it can.
-struct EagerPolicy : wk::ReducePolicy {
+struct EagerPolicy : NeverSmallReducePolicy {
   static constexpr int kBlockSize = 64;
   static constexpr int kLongColumnLength = 2;
   static constexpr int kWideColumnBytes = 0;
@@ -29,7 +34,7 @@ struct EagerPolicy : wk::ReducePolicy {
 
 // Never splits. Even the shortest rows go to groups of lanes, and even the longest columns to
 // tiles.
-struct UnsplitPolicy : wk::ReducePolicy {
+struct UnsplitPolicy : NeverSmallReducePolicy {
   static constexpr int kBlockSize = 128;
   static constexpr int kShortRowBytes = 0;
   static constexpr int kLongColumnLength = 1 << 30;
@@ -41,8 +46,9 @@ struct EagerTilesPolicy : EagerPolicy {
   static constexpr int kLongColumnLength = 1 << 30;
 };
 
-inline constexpr Tuning kTunings[] = {kUsualTuning, Tuning::Of<EagerPolicy>(),
-                                      Tuning::Of<EagerTilesPolicy>(), Tuning::Of<UnsplitPolicy>()};
+inline constexpr Tuning kTunings[] = {kUsualTuning, Tuning::Of<NeverSmallReducePolicy>(),
+                                      Tuning::Of<EagerPolicy>(), Tuning::Of<EagerTilesPolicy>(),
+                                      Tuning::Of<UnsplitPolicy>()};
 
 struct ReduceCase {
   Placement x;

@@ -3,16 +3,18 @@
 
 #include <random>
 
-#include "wavekit/ops/reduce/columns_plan.hpp"
-#include "wavekit/ops/reduce/problem.hpp"
-#include "wavekit/ops/reduce/rows_plan.hpp"
-#include "wavekit/ops/reduce/tiles_plan.hpp"
+#include "wavekit/engine/streaming/columns_plan.hpp"
+#include "wavekit/engine/streaming/problem.hpp"
+#include "wavekit/engine/streaming/rows_plan.hpp"
+#include "wavekit/engine/streaming/tiles_plan.hpp"
 
 namespace wavekit_test {
 namespace {
 
 namespace wk = wavekit;
 using namespace wk::detail;
+
+using Problem = ReduceProblem<3>;
 
 constexpr ReduceTuning kTuning = ReduceTuning::Of<wk::ReducePolicy>();
 constexpr ReduceTypes kHalves{8, 2, 16, true};
@@ -21,28 +23,28 @@ constexpr wk::DeviceProperties kHopper{.multiprocessors = 132,
                                        .shared_bytes_per_multiprocessor = 228 * 1024};
 constexpr wk::DeviceProperties kInstinct{.wave_size = 64, .multiprocessors = 304};
 
-constexpr ReduceProblem matrix(std::int64_t rows, std::int64_t columns, int axis) {
+constexpr Problem matrix(std::int64_t rows, std::int64_t columns, int axis) {
   const wk::Layout x{2, {rows, columns}, {columns, 1}};
   const wk::Layout y = one_per_row(x, Axis{axis});
-  return ReduceProblem{x, y, y, Axis{axis}, RowOrder::kAny};
+  return make_reduce_problem(x, y, y, Axis{axis}, RowOrder::kAny);
 }
 
-constexpr ReduceTileShape tile_shape(const ReduceProblem& problem) {
-  return {problem.rows, problem.outputs, kHalves, kTuning};
+constexpr ReduceTileShape tile_shape(const Problem& problem) {
+  return {problem.rows, problem.HasPackedOutputs(), kHalves, kTuning};
 }
 
-constexpr bool takes_columns(const ReduceProblem& problem) {
+constexpr bool takes_columns(const Problem& problem) {
   return ReduceColumnShape{problem.rows, 0, kHalves, kTuning}.suits;
 }
 
 TEST(ReducePlan, EachRegimeHasItsKernel) {
   static_assert(takes_columns(matrix(4096, 4096, 0)));
   EXPECT_TRUE(takes_columns(matrix(4096, 4097, 0)));
-  for (const ReduceProblem& tiled :
+  for (const Problem& tiled :
        {matrix(1 << 20, 3, 0), matrix(4, 1 << 20, 0), matrix(1 << 20, 49, 1)}) {
     EXPECT_TRUE(!takes_columns(tiled) && tile_shape(tiled).suits);
   }
-  for (const ReduceProblem& rows : {matrix(1 << 20, 64, 1), matrix(4096, 4097, 1)}) {
+  for (const Problem& rows : {matrix(1 << 20, 64, 1), matrix(4096, 4097, 1)}) {
     EXPECT_TRUE(!takes_columns(rows) && !tile_shape(rows).suits);
   }
 }
@@ -50,15 +52,16 @@ TEST(ReducePlan, EachRegimeHasItsKernel) {
 TEST(ReducePlan, AShortMiddleAxisGivesEachThreadSeveralRows) {
   const wk::Layout x{3, {4096, 8, 4096}, {32768, 4096, 1}};
   const wk::Layout y = one_per_row(x, Axis{1});
-  const ReduceTilesPlan plan =
-      plan_tiles(tile_shape({x, y, y, Axis{1}, RowOrder::kAny}), kHopper, kTuning);
+  const ReduceTilesPlan plan = plan_tiles(
+      tile_shape(make_reduce_problem(x, y, y, Axis{1}, RowOrder::kAny)), kHopper, kTuning);
   EXPECT_GE(plan.outputs.Size(), kShortRowBatch * plan.launch.block);
 }
 
 ReduceTilesPlan tiles_for(const wk::Layout& x, const wk::Axes& axis_list) {
   const AxisSet axes = resolve_axes("", axis_list, x.rank);
   const wk::Layout y = one_per_row(x, axes);
-  return plan_tiles(tile_shape({x, y, y, axes, RowOrder::kRowMajor}), kHopper, kTuning);
+  return plan_tiles(tile_shape(make_reduce_problem(x, y, y, axes, RowOrder::kRowMajor)), kHopper,
+                    kTuning);
 }
 
 TEST(ReducePlan, AlternatingShortAxesStillGetLargeTiles) {
@@ -76,20 +79,20 @@ TEST(ReducePlan, TinyTilesAreLeftToTheKernelForRows) {
 }
 
 TEST(ReducePlan, OnlyRowsThatLeaveTheDeviceIdleAreSplit) {
-  const auto parts = [](std::int64_t rows, std::int64_t length) {
-    return plan_rows(matrix(rows, length, 1).rows, kHalves, kHopper, kTuning).parts.count;
+  const auto splits = [](std::int64_t rows, std::int64_t length) {
+    return plan_rows(matrix(rows, length, 1).rows, kHalves, kHopper, kTuning).splits.count;
   };
-  static_assert(parts(32768, 4096) == 1);
-  EXPECT_EQ(parts(1, 4096), 1);
-  EXPECT_EQ(parts(1, 528 << 15), 528);
-  EXPECT_EQ(parts(256, 151936), 2);
+  static_assert(splits(32768, 4096) == 1);
+  EXPECT_EQ(splits(1, 4096), 1);
+  EXPECT_EQ(splits(1, 528 << 15), 528);
+  EXPECT_EQ(splits(256, 151936), 2);
 }
 
 TEST(ReducePlan, PartsFitAnIntHoweverLongTheRow) {
-  const RowParts parts =
-      plan_rows(matrix(1 << 20, 1LL << 33, 1).rows, kHalves, kHopper, kTuning).parts;
-  EXPECT_EQ(parts.part_length, 1 << 30);
-  EXPECT_EQ(parts.count, 8);
+  const RowSplits splits =
+      plan_rows(matrix(1 << 20, 1LL << 33, 1).rows, kHalves, kHopper, kTuning).splits;
+  EXPECT_EQ(splits.split_length, 1 << 30);
+  EXPECT_EQ(splits.count, 8);
 }
 
 TEST(ReducePlan, TilesFitTheSharedMemoryOfAnyDevice) {
@@ -105,10 +108,10 @@ TEST(ReducePlan, TilesFitTheSharedMemoryOfAnyDevice) {
     }
     const AxisSet axes = resolve_axes("", reduced, x.rank);
     const wk::Layout y = one_per_row(x, axes);
-    const ReduceProblem problem{x, y, y, axes, RowOrder::kAny};
+    const Problem problem = make_reduce_problem(x, y, y, axes, RowOrder::kAny);
     const int width = 2 << random() % 4;
     const ReduceTypes types{width, random() % 4 == 0 ? 8 : 16 / width, 24, true};
-    const ReduceTileShape shape{problem.rows, problem.outputs, types, kTuning};
+    const ReduceTileShape shape{problem.rows, problem.HasPackedOutputs(), types, kTuning};
     if (!shape.suits) continue;
     for (const wk::DeviceProperties& device : {kHopper, kInstinct}) {
       ASSERT_LE(plan_tiles(shape, device, kTuning).launch.shared_bytes,

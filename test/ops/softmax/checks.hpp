@@ -58,7 +58,7 @@ testing::AssertionResult Forward<X, Y>::Check(wk::Context& ctx, const Trial& tri
        trial.log, trial.tuning);
   std::vector<Expected> expected = expected_softmax(trial, x.values);
   blend(expected, prior, trial.beta);
-  return matches<Y, engine::real_of_t<X, Y>>(y->Get(), expected) << "; " << trial;
+  return matches<Y, wk::detail::real_of_t<X, Y>>(y->Get(), expected) << "; " << trial;
 }
 
 template <class T>

@@ -14,8 +14,8 @@ void check_layouts(Checker check, bool one_axis = false) {
   on_each_kind_of_device([&](wk::Context& ctx) {
     for (Trial trial : assorted_layouts()) {
       if (one_axis && trial.axes.size() != 1) continue;
-      for (const bool cramped : {false, true}) {
-        trial.tuning = cramped ? std::optional{kCramped} : std::nullopt;
+      for (const auto& tuning : kEachTuning) {
+        trial.tuning = tuning;
         Random random{static_cast<std::uint64_t>(++turn)};
         trial.log = random.Between(0, 1) == 0;
         trial.in_place = random.Between(0, 3) == 0;
@@ -110,7 +110,7 @@ TEST(Softmax, AllMaskedButTheLast) {
   on_each_kind_of_device([&](wk::Context& ctx) { EXPECT_TRUE(Floats::Check(ctx, trial)); });
 }
 
-TEST(Softmax, ManyPartsAreMergedInSteps) {
+TEST(Softmax, ManySplitsAreMergedByASecondKernel) {
   wk::Context ctx;
   engine::Tuning tuning = kCramped;
   tuning.largest_cluster_size = 1;
@@ -179,7 +179,7 @@ TEST(CrossEntropy, ExtremeLabelsAndSmoothing) {
 
 TEST(CrossEntropy, WideTilesFitInSharedMemory) {
   wk::Context ctx{nullptr, {.limits = {.shared_bytes_per_block = 65536}}};
-  engine::Tuning tuning = engine::kTuningOf<wk::SoftmaxPolicy>;
+  engine::Tuning tuning = kNeverSmall;
   tuning.block_size = 256;
   tuning.column_bytes = 4096;
   for (const Extents& lengths : {Extents{16, 2048}, Extents{120, 1025}}) {
@@ -247,7 +247,7 @@ TEST(Softmax, BadArgumentsAreRefusedWithNothingWritten) {
   EXPECT_EQ(error_of([&] {
               Backward<float>::Call(ctx, wide.View(), tall.View(), wide.View(), {}, true);
             }),
-            "log_softmax_backward: dx has lengths {3, 5}, but dy has {5, 3}");
+            "log_softmax_backward: dy has lengths {5, 3}, but y has {3, 5}");
 }
 
 TEST(CrossEntropy, BadArgumentsAreRefusedWithNothingWritten) {
@@ -262,8 +262,8 @@ TEST(CrossEntropy, BadArgumentsAreRefusedWithNothingWritten) {
     });
   };
   EXPECT_EQ(refusal(loss.View(), {.axis = 0}),
-            "cross_entropy: labels has lengths {3}, but logits has {3, 5}: it takes the same "
-            "without axis 0");
+            "cross_entropy: labels has lengths {3}, but one element for each row of logits {3, 5} "
+            "gives {5} or {1, 5}");
   EXPECT_TRUE(refusal(logits.View()).starts_with("cross_entropy: loss has lengths {3, 5}"));
   EXPECT_TRUE(refusal(loss.View(), {.label_smoothing = 1.5})
                   .starts_with("cross_entropy: label_smoothing = 1.5"));

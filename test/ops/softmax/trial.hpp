@@ -13,7 +13,7 @@
 namespace wavekit_test {
 
 namespace wk = wavekit;
-namespace engine = wk::detail::row_engine;
+namespace engine = wk::detail::resident;
 
 struct Spot {
   Extents strides = {};  // packed if empty
@@ -51,6 +51,7 @@ inline std::ostream& operator<<(std::ostream& out, const Trial& trial) {
 
 // Small blocks, with which small tensors need clusters, rounds and parts.
 struct CrampedPolicy : wk::SoftmaxPolicy {
+  static constexpr int kSmallElements = 0;
   static constexpr int kBlockSize = 64;
   static constexpr int kSoloBlockSize = 64;
   static constexpr int kLargestBlockSize = 64;
@@ -61,11 +62,19 @@ struct CrampedPolicy : wk::SoftmaxPolicy {
   static constexpr int kStagedLaneBytes = 16;
   static constexpr int kStagedColumnBytes = 160;
   static constexpr int kTinyColumnBytes = 64;
-  static constexpr int kPanelBytes = 8192;
-  static constexpr int kPanelLaneBytes = 64;
 };
 
-inline constexpr engine::Tuning kCramped = engine::kTuningOf<CrampedPolicy>;
+inline constexpr engine::Tuning kCramped = engine::Tuning::Of<CrampedPolicy>();
+
+// The usual limits, with which small tensors get the kernels of large ones.
+struct NeverSmallPolicy : wk::SoftmaxPolicy {
+  static constexpr int kSmallElements = 0;
+};
+
+inline constexpr engine::Tuning kNeverSmall = engine::Tuning::Of<NeverSmallPolicy>();
+
+inline constexpr std::optional<engine::Tuning> kEachTuning[] = {std::nullopt, kNeverSmall,
+                                                                kCramped};
 
 template <class T>
 using View = wk::TensorView<T, wk::Layout>;

@@ -134,8 +134,6 @@ TEST(SoftmaxViews, PaddingReadsAsZeroOnAnyAxisOfStaticLengths) {
                      wk::make_right_pad_transform(wk::Number<13>{}, wk::Number<3>{})),
       wk::make_tuple(wk::Sequence<0>{}, wk::Sequence<1>{}),
       wk::make_tuple(wk::Sequence<0>{}, wk::Sequence<1>{}));
-  static_assert(
-      wk::detail::static_last_length<decltype(wk::make_tensor_view(x.Data(), padded))>() == 16);
   Wide wide(kRows * 16);
   for (int i = 0; i < kRows * 13; ++i) wide[i / 13 * 16 + i % 13] = values[i];
   for (const std::vector<int>& axes : {std::vector{1}, std::vector{0}, std::vector{0, 1}}) {

@@ -18,11 +18,7 @@ auto static_view(T* data, Lengths... lengths) {
                               wk::make_naive_tensor_descriptor_packed(wk::make_tuple(lengths...)));
 }
 
-TEST(Topk, CompilesOnlyTheKernelsThatStaticLengthsReach) {
-  constexpr auto kKernels = wk::detail::topk_kernels_for<decltype(static_view<float>(
-      nullptr, Number<10>{}, Number<24>{}))>();
-  static_assert(kKernels.tiny && !kKernels.few_keys && !kKernels.many_keys && !kKernels.block &&
-                !kKernels.summary && !kKernels.radix);
+TEST(Topk, TakesStaticLengthsWithAnAxisGivenAtRunTime) {
   wk::Context ctx;
   for (const int axis : {0, 1}) {
     check_topk_by<float>(ctx, {.x = {{10, 24}}, .k = 5, .axis = axis},

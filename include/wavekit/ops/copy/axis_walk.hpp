@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "wavekit/ops/common/offset_map.hpp"
+#include "wavekit/tensor/index_map.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

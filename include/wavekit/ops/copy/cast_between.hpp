@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "wavekit/ops/copy/copy.hpp"
+#include "wavekit/ops/copy/static_copy.hpp"
 #include "wavekit/tensor/plain_strides.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -32,35 +32,35 @@ auto with_saturation(const Y& sink, [[maybe_unused]] bool saturate) {
   }
 }
 
-// Whether a tensor's type shows that its elements are one run.
-template <class T>
-constexpr bool is_one_run() {
-  using Desc = view_t<T>::descriptor_type;
-  constexpr int kRank = view_t<T>::kRank;
-  if constexpr (kRank == 0 || kRank == 1) {
-    return true;
-  } else if constexpr (kIsStridedLayout<Desc>) {
-    return false;
-  } else if constexpr (Desc::IsKnownAtCompileTime() && Desc::IsStrided()) {
-    return to_strided_layout(Desc{}).IsPacked();
-  } else {
-    return false;
+// A tensor of rank 0 or 1 is one row, which needs no tiles.
+template <class X>
+inline constexpr Tiles kTilesForCast =
+    0 <= view_t<X>::kRank && view_t<X>::kRank <= 1 ? Tiles::kNever : Tiles::kWhereNeeded;
+
+// Whether a static cast's tensors are each one row. It then needs no tiles, and so
+// can work in place.
+template <class Shape, Source X, Sink Y>
+constexpr bool is_static_map() {
+  using ByOffset = Sequence<X::kIsDirect, Y::kIsDirect>;
+  if constexpr (has_static_copy<Shape, false, ByOffset>()) {
+    return StaticCopy<Shape, false, ByOffset>::With(kManyElements).dimensions.Rank() <= 1;
   }
+  return false;
 }
 
-template <class X, class Y>
-inline constexpr Tiles kTilesForCast =
-    is_one_run<X>() && is_one_run<Y>() ? Tiles::kNever : Tiles::kWhereNeeded;
-
-template <Tiles Use, Source X, Sink Y>
+template <class Policy, class From, class To, Source X, Sink Y>
 void cast_between(Context& ctx, const char* operation, const Input<X>& x, const TensorInfo& y,
-                  const Y& sink, CopyTuning tuning) {
+                  const Y& sink) {
+  CopyTuning tuning = copy_tuning<Policy>();
   require_same_shape(operation, y, x);
   require_disjoint_or_in_place(operation, y, x);
   require_reachable(ctx, operation, x, y);
   // A tile also reads its neighbours' elements, which they may be writing.
   if (are_same_elements(x, y)) tuning.tile_bytes = 0;
-  copy_elements<Use>(ctx, make_map_problem({&y.layout, &x.layout}), x.source, sink, tuning);
+  using Shape = shape_t<EveryAxis, From, To>;
+  copy_shaped<std::conditional_t<is_static_map<Shape, X, Y>(), Shape, DynamicShape>, Policy, false,
+              kTilesForCast<const From>>(ctx, make_map_problem({&y.layout, &x.layout}), x.source,
+                                         sink, tuning);
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

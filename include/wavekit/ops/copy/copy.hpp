@@ -3,10 +3,12 @@
 
 #include <type_traits>
 
-#include "wavekit/ops/common/map.hpp"
-#include "wavekit/ops/common/operand.hpp"
+#include "wavekit/engine/map/run.hpp"
+#include "wavekit/ops/copy/small_kernel.hpp"
 #include "wavekit/ops/copy/tile_kernel.hpp"
 #include "wavekit/ops/copy/words.hpp"
+#include "wavekit/problem/operand.hpp"
+#include "wavekit/runtime/kernel_argument.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
@@ -51,13 +53,28 @@ constexpr bool needs_tiles(CopyProblem problem, const CopyEnds& ends, const Copy
   return tuning.IsShortRow(row.length * math::min(ends.staged_bytes, ends.sink_bytes), aligned);
 }
 
-// Whether the kernel for tiles is compiled.
+template <Source X, Sink Y, class PlanArgument>
+void launch_tiles(Context& ctx, const CopyProblem& problem, const X& x, const Y& y,
+                  const PlanArgument& plan, long_index_t outermost = 1) {
+  const AddressRange range = problem.dimensions.Range(kSource);
+  const long_index_t origin = problem.origins[kSource];
+  const long_index_t chunks = math::integer_divide_ceil(outermost, math::max(plan->chunk, 1));
+  launch(ctx, TileKernel{},
+         {.grid = chunks * plan->tiles.Count(),
+          .block = plan->threads,
+          .shared_bytes = plan->shared_bytes,
+          .early_start = true},
+         x, y, RowExtent<1>{outermost, {{{origin + range.begin, origin + range.end}}}}, plan);
+}
+
+// Whether the kernels for tiles and for small permutations are compiled.
 enum class Tiles : bool { kNever, kWhereNeeded };
 
 template <Tiles Use = Tiles::kWhereNeeded, Source X, Sink Y>
 void copy_elements(Context& ctx, const CopyProblem& problem, const X& x, const Y& y,
                    const CopyTuning& tuning) {
-  if (problem.dimensions.Count() == 0) return;
+  const long_index_t count = problem.dimensions.Count();
+  if (count == 0) return;
   if constexpr (kMovesAsWords<X, Y>) {
     copy_elements<Use>(ctx, in_words<typename X::stored_type>(problem), as_words(x), as_words(y),
                        tuning);
@@ -66,16 +83,13 @@ void copy_elements(Context& ctx, const CopyProblem& problem, const X& x, const Y
     if constexpr (Use == Tiles::kWhereNeeded) {
       const CopyEnds ends = ends_of(x, y);
       if (needs_tiles(problem, ends, tuning)) {
-        const TilePlan plan = plan_tiles(problem, ends, ctx.Device(), tuning);
-        if (plan.threads > 0) {
-          launch(ctx, TileKernel{},
-                 {.grid = plan.tiles.Count(),
-                  .block = plan.threads,
-                  .shared_bytes = plan.shared_bytes,
-                  .early_start = true},
-                 plan, x, y);
-          return;
-        }
+        if (count <= most_for_small_copy(problem, sizeof(typename X::stored_type), ctx.Device(),
+                                         tuning) &&
+            is_near(problem))
+          return launch_small_copy<int, kSmallCopyItems>(ctx, x, y, count,
+                                                         Dynamic{SmallCopyLayout<int>{problem}});
+        const Dynamic plan{plan_tiles(problem, ends, ctx.Device(), tuning)};
+        if (plan->threads > 0) return launch_tiles(ctx, problem, x, y, plan);
       }
     }
     map_elements(ctx, problem, Unchanged{}, y, x);

@@ -1,8 +1,10 @@
 // Checks a transpose, and turns it into a copy.
 #pragma once
 
-#include "wavekit/ops/common/axes.hpp"
 #include "wavekit/ops/copy/problem.hpp"
+#include "wavekit/problem/axes.hpp"
+#include "wavekit/problem/overlap.hpp"
+#include "wavekit/problem/tensor_info.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

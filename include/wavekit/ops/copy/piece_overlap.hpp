@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "wavekit/ops/copy/piece_problem.hpp"
+#include "wavekit/problem/overlap.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

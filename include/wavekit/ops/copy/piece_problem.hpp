@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "wavekit/ops/common/row_layouts.hpp"
 #include "wavekit/ops/copy/problem.hpp"
+#include "wavekit/problem/row_layouts.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "wavekit/ops/common/accumulating_sink.hpp"
+#include "wavekit/engine/accumulating_sink.hpp"
 #include "wavekit/ops/copy/narrow_kernel.hpp"
 #include "wavekit/ops/copy/piece_list.hpp"
 #include "wavekit/ops/copy/piece_overlap.hpp"

@@ -8,6 +8,9 @@ namespace wavekit::inline WAVEKIT_ABI {
 
 // Derive from this and hide the fields to change. Policies share their kernels.
 struct CopyPolicy {
+  // With about this many elements for each multiprocessor or fewer, threads move single elements
+  // and skip shared memory. The limit is lower where a wave's loads touch many cache lines.
+  static constexpr int kSmallElements = 4096;
   // Rows that are contiguous on both sides skip shared memory from this many bytes on.
   static constexpr int kAlignedRowBytes = 128;
   static constexpr int kUnalignedRowBytes = 1024;
@@ -24,6 +27,7 @@ inline constexpr int kMaxTileBytes = 32768;
 inline constexpr int kMaxTileThreads = 256;
 
 struct CopyTuning {
+  int small_elements;
   int aligned_row_bytes;
   int unaligned_row_bytes;
   int tile_bytes;
@@ -43,7 +47,9 @@ struct CopyTuning {
 
 template <class Policy>
 constexpr CopyTuning copy_tuning() {
-  return {Policy::kAlignedRowBytes, Policy::kUnalignedRowBytes,
+  return {Policy::kSmallElements,
+          Policy::kAlignedRowBytes,
+          Policy::kUnalignedRowBytes,
           math::clamp(Policy::kTileBytes, 0, kMaxTileBytes),
           math::clamp(Policy::kTileThreads, kMaxWaveSize, kMaxTileThreads),
           math::clamp(Policy::kOutputRunPercent, 1, 10000)};

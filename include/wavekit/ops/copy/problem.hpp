@@ -1,7 +1,7 @@
 // The canonical form of a copy.
 #pragma once
 
-#include "wavekit/ops/common/map_problem.hpp"
+#include "wavekit/engine/map/problem.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 

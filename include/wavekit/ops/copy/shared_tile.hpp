@@ -46,10 +46,15 @@ template <Source S, Sink Y>
 inline constexpr int kGatherWidth = math::min(kVectorWidth<Y>, 2 * kStagedWidth<S>);
 
 template <Source S, Sink Y>
-CopyEnds ends_of(const S& source, const Y& sink) {
+constexpr CopyEnds ends_at(std::uint32_t source_origin, std::uint32_t sink_origin) {
   return {sizeof(staging_t<S>), sizeof(typename Y::stored_type),
           kStagedWidth<S>,      kGatherWidth<S, Y>,
-          source.Origin(),      sink.Origin()};
+          source_origin,        sink_origin};
+}
+
+template <Source S, Sink Y>
+CopyEnds ends_of(const S& source, const Y& sink) {
+  return ends_at<S, Y>(source.Origin(), sink.Origin());
 }
 
 inline constexpr int kLoadsInFlight = 8;

@@ -25,7 +25,7 @@ struct RunLength {
   std::uint32_t mark = 0;
 };
 
-// A run may take in gaps and other tiles' elements, but never leaves the span.
+// A run may take in gaps and other tiles' elements, but never leaves the tensor.
 struct SourceRuns {
   WAVEKIT_HOST_DEVICE constexpr int VectorCount() const {
     return starts.Count() * vectors.Divisor();
@@ -35,8 +35,6 @@ struct SourceRuns {
   int lowest = 0;  // from a run's start to its lowest element
   RunLength length;
   FastDivisor32 vectors;  // the most in a run
-  long_index_t span_begin = 0;
-  long_index_t span_end = 0;
 };
 
 // In elements. It only keeps the arithmetic within 32 bits: the limit in bytes is lower.
@@ -48,12 +46,6 @@ struct SharedLayout {
   int origin = 0;
   int size = 0;
 };
-
-constexpr void find_source_span(const CopyProblem& problem, SourceRuns& runs) {
-  const OffsetBounds bounds = problem.dimensions.Bounds(kSource);
-  runs.span_begin = problem.origins[kSource] + bounds.lowest;
-  runs.span_end = problem.origins[kSource] + bounds.highest + 1;
-}
 
 // `first` is the source's Origin() plus the problem's. Returns false if the tile is far too large.
 constexpr bool plan_source_runs(const TileShape& shape, const CopyEnds& ends, long_index_t first,

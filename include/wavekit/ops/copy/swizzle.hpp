@@ -5,7 +5,7 @@
 
 #include "wavekit/core/array.hpp"
 #include "wavekit/descriptor/tensor_descriptor.hpp"
-#include "wavekit/ops/common/memory_units.hpp"
+#include "wavekit/engine/memory_units.hpp"
 #include "wavekit/platform/launch_config.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {

@@ -25,6 +25,10 @@ struct TilePlan {
   int table = 0;
   int shared_bytes = 0;
   int threads = 0;
+  // A static plan for any outermost length covers `chunk` steps of that axis, and is repeated. The
+  // last repeat ends where the tensors do, so it may write some elements a second time.
+  int chunk = 0;
+  Offsets<2> chunk_strides = {};  // of one step
 };
 
 // Tiles go in the sink's order. But two that share the source's sectors must run while those are
@@ -136,7 +140,6 @@ constexpr TilePlan plan_tiles(const CopyProblem& problem, const CopyEnds& ends,
     } else if (plan.tiles.Count() > device.MaxGrid(plan.threads)) {
       break;
     } else {
-      find_source_span(problem, plan.source);
       plan.tile = choose_tile_descriptor(plan, ends);
       return plan;
     }

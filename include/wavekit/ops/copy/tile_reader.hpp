@@ -20,8 +20,9 @@ class TileReader {
   };
 
  public:
-  WAVEKIT_DEVICE TileReader(const TilePlan& plan, const S& source)
+  WAVEKIT_DEVICE TileReader(const TilePlan& plan, const S& source, const AddressRange& valid)
       : runs_(plan.source),
+        valid_(valid),
         source_(source),
         tile_(plan.tile),
         entries_(shared_memory<Entry>(plan.source_entries)) {}
@@ -51,19 +52,19 @@ class TileReader {
   }
 
  private:
-  // The aligned vectors that cover a run. At the ends of the span, it copies what they can't.
+  // The aligned vectors that cover a run. At the ends of the tensor, it copies what they can't.
   WAVEKIT_DEVICE Entry Cover(long_index_t address, int offset, int length) const {
     const int before = misalignment<kWidth>(source_, address);
     const int count = length > 0 ? (before + length + kWidth - 1) / kWidth : 0;
     Entry entry{address - before, offset - before * kBytes, count};
-    if (entry.address >= runs_.span_begin && entry.address + count * kWidth <= runs_.span_end) {
+    if (valid_.Holds(entry.address, count * kWidth)) {
       return entry;
     }
     const auto within_run = [&](long_index_t bound) {
       return static_cast<int>(math::clamp(bound - entry.address, 0, count * kWidth));
     };
-    const int begin = within_run(runs_.span_begin);
-    const int end = within_run(runs_.span_end);
+    const int begin = within_run(valid_.begin);
+    const int end = within_run(valid_.end);
     const int first = (begin + kWidth - 1) / kWidth;
     const int whole = math::max(end / kWidth - first, 0);
     wait_for_previous_kernel();  // the kernel itself waits only once the runs are listed
@@ -77,6 +78,7 @@ class TileReader {
   }
 
   const SourceRuns& runs_;
+  const AddressRange& valid_;
   const S& source_;
   Tile tile_;
   Entry* entries_;

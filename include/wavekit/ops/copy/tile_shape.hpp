@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "wavekit/ops/common/memory_units.hpp"
+#include "wavekit/engine/memory_units.hpp"
 #include "wavekit/ops/copy/problem.hpp"
 #include "wavekit/ops/copy/shared_tile.hpp"
 

@@ -14,7 +14,7 @@ template <class Entry>
 WAVEKIT_DEVICE Entry read_entry(const Entry& entry) {
   auto words = *reinterpret_cast<const Vector<std::uint32_t, 4>*>(&entry);
   WAVEKIT_UNROLL
-  for (std::uint32_t& word : words.words) platform::forget_value(word);
+  for (std::uint32_t& word : words.words) platform::optimization_barrier(word);
   return bit_cast<Entry>(words);
 }
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "wavekit/functor/element_wise.hpp"
-#include "wavekit/ops/common/integers.hpp"
-#include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/metrics/metrics.hpp"
+#include "wavekit/problem/integers.hpp"
+#include "wavekit/tensor/index_map.hpp"
 #include "wavekit/tensor/source.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -37,7 +37,7 @@ struct ClassificationTerm {
   long_index_t classes;
   long_index_t step;
   long_index_t ignore_index;
-  OffsetMap<3> rows;  // in the logits, the labels and the two arrays
+  IndexMap<3> rows;  // in the logits, the labels and the two arrays
 };
 
 template <Source Predictions, Source Targets>
@@ -52,7 +52,7 @@ struct RegressionTerm {
 
   Predictions predictions;
   Targets targets;
-  OffsetMap<2> elements;
+  IndexMap<2> elements;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "wavekit/ops/common/accumulating_sink.hpp"
+#include "wavekit/engine/accumulating_sink.hpp"
 
-#include "wavekit/ops/common/operand.hpp"
+#include "wavekit/engine/streaming/run.hpp"
 #include "wavekit/ops/reduce/gradient_map.hpp"
 #include "wavekit/ops/reduce/gradients.hpp"
 #include "wavekit/ops/reduce/options.hpp"
-#include "wavekit/ops/reduce/run.hpp"
+#include "wavekit/problem/operand.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -22,8 +22,8 @@ struct BackwardLayouts {
                   const TensorInfo& dx_info, const Axes& axis_list)
       : axes(resolve_axes(kReduceBackward, axis_list, x_info.layout.rank)),
         x(x_info.layout),
-        y(restore_axes(kReduceBackward, y_info, x_info, axes)),
-        dy(restore_axes(kReduceBackward, dy_info, x_info, axes)),
+        y(per_row_layout(kReduceBackward, y_info, x_info, axes)),
+        dy(per_row_layout(kReduceBackward, dy_info, x_info, axes)),
         dx(dx_info.layout) {
     require_same_shape(kReduceBackward, dx_info, x_info);
     for (const TensorInfo* input : {&x_info, &y_info, &dy_info}) {
@@ -58,9 +58,9 @@ struct BackwardLayouts {
 template <class Gradient, Source Y, Source Dy>
 struct StoreSummary {
   WAVEKIT_DEVICE void operator()(long_index_t output, const Offsets<3>& addresses,
-                                 const Gradient::Partial& partial) const {
+                                 const Gradient::State& state) const {
     using T = Gradient::Input;
-    summaries[output] = gradient.Summarize(partial, type_convert<T>(load_one(y, addresses[1])),
+    summaries[output] = gradient.Summarize(state, type_convert<T>(load_one(y, addresses[1])),
                                            type_convert<T>(load_one(dy, addresses[2])));
   }
 
@@ -75,15 +75,12 @@ void summarize_and_map(Context& ctx, const BackwardLayouts& layouts, const Reduc
                        const Gradient& gradient, const X& x, const Y& y, const Dy& dy,
                        const Dx& dx) {
   using Summary = Gradient::Summary;
-  const ReduceProblem problem{layouts.x, layouts.y, layouts.dy, layouts.axes, RowOrder::kAny};
-  const Reduction<X, Gradient, ReduceKernels::kAll> reduction{problem, x, ctx.Device(), tuning};
-  ScratchLayout scratch_layout;
-  const std::size_t partials_at = scratch_layout.Add(reduction.ScratchBytes());
-  const std::size_t summaries_at = scratch_layout.Add(problem.rows.RowCount() * sizeof(Summary));
-  const Scratch scratch = ctx.ScratchForCall(scratch_layout.Bytes());
-  auto* const summaries = scratch.At<Summary>(summaries_at);
-  reduction.Run(ctx, gradient, StoreSummary<Gradient, Y, Dy>{gradient, y, dy, summaries},
-                scratch.At<typename Gradient::Partial>(partials_at));
+  const ReduceProblem<3> problem =
+      make_reduce_problem(layouts.x, layouts.y, layouts.dy, layouts.axes, RowOrder::kAny);
+  const Scratch scratch = ctx.ScratchForCall(problem.rows.RowCount() * sizeof(Summary));
+  auto* const summaries = scratch.At<Summary>();
+  stream_rows(ctx, problem, x, gradient, StoreSummary<Gradient, Y, Dy>{gradient, y, dy, summaries},
+              tuning);
   const Layout summary_layout = layouts.Summaries();
   map_gradient<1>(ctx, make_map_problem({&layouts.dx, &layouts.x, &summary_layout}), gradient, dx,
                   x, make_direct_source(summaries));

@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
+#include "wavekit/ops/reduce/accumulate.hpp"
 #include "wavekit/ops/reduce/integer_reducer.hpp"
-#include "wavekit/ops/reduce/reducer.hpp"
 #include "wavekit/tensor/apply_transform.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -33,7 +33,7 @@ constexpr auto find_accumulator() {
 template <class Op, class Value>
 struct CustomReducer {
   using Input = decltype(find_accumulator<Op, Value>())::type;
-  using Partial = Input;
+  using State = Input;
 
   WAVEKIT_DEVICE Input Neutral() const {
     static_assert(
@@ -50,26 +50,28 @@ struct CustomReducer {
   }
 
   template <int N>
-  WAVEKIT_DEVICE Partial Start() const {
+  WAVEKIT_DEVICE State Start() const {
     return Neutral();
   }
 
   template <int N>
-  WAVEKIT_DEVICE void Fold(Partial& state, Vector<Input, N> values, int /*offset*/) const {
+  WAVEKIT_DEVICE void Fold(State& accumulator, Vector<Input, N> values, int /*offset*/) const {
     if (skips_nan) values = replace_nans(values, Neutral());
-    (*this)(state, pairwise_sum<N>([&](int i) { return values[i]; }, *this));
+    Merge(accumulator, pairwise_sum<N>([&](int i) { return values[i]; }, merge_operator(*this)));
   }
 
-  WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
-    return state;
+  WAVEKIT_DEVICE State Close(State accumulator, long_index_t /*first*/, int /*spacing*/) const {
+    return accumulator;
   }
+
+  WAVEKIT_DEVICE State Empty() const { return Neutral(); }
 
   // A NaN wins, whatever the operator would make of it.
-  WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
+  WAVEKIT_DEVICE void Merge(State& state, State other) const {
     if (is_nan(other)) {
-      partial = other;
-    } else if (!is_nan(partial)) {
-      op(partial, other);
+      state = other;
+    } else if (!is_nan(state)) {
+      op(state, other);
     }
   }
 

@@ -4,33 +4,33 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "wavekit/ops/common/integers.hpp"
-#include "wavekit/ops/common/offset_map.hpp"
-#include "wavekit/ops/common/real_option.hpp"
 #include "wavekit/ops/reduce/integer_reducer.hpp"
 #include "wavekit/ops/reduce/options.hpp"
 #include "wavekit/ops/reduce/selection.hpp"
+#include "wavekit/problem/integers.hpp"
+#include "wavekit/problem/real_option.hpp"
+#include "wavekit/tensor/index_map.hpp"
 #include "wavekit/tensor/sink.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 // The number that a partial result holds.
-template <class Partial>
+template <class State>
 struct Held {
-  using type = Partial;
-  WAVEKIT_DEVICE static type In(const Partial& partial) { return partial; }
+  using type = State;
+  WAVEKIT_DEVICE static type In(const State& state) { return state; }
 };
 
 template <class T>
 struct Held<Selected<T>> {
   using type = T;
-  WAVEKIT_DEVICE static type In(const Selected<T>& partial) { return partial.Value(); }
+  WAVEKIT_DEVICE static type In(const Selected<T>& state) { return state.Value(); }
 };
 
 // No indices have the type of plain ones, so that calls with and without share their kernels.
-inline constexpr IntegerArray kNoIndices{nullptr, false};
+inline constexpr IntegerArray kNoIndices;
 
-WAVEKIT_DEVICE bool is_present(const IntegerArray& indices) { return indices.data != nullptr; }
+WAVEKIT_DEVICE bool is_present(const IntegerArray& indices) { return !indices.IsNull(); }
 
 template <Sink S>
 WAVEKIT_DEVICE bool is_present(const IntegerView<S>& /*indices*/) {
@@ -55,11 +55,11 @@ struct Blend {
   double beta;
 };
 
-template <class Partial, class Last, Sink Y, class Indices>
+template <class State, class Last, Sink Y, class Indices>
 class Finish {
   using Stored = Y::stored_type;
-  using Value = Held<Partial>::type;
-  static constexpr bool kIsSelected = !std::is_same_v<Value, Partial>;
+  using Value = Held<State>::type;
+  static constexpr bool kIsSelected = !std::is_same_v<Value, State>;
   static constexpr bool kDivides = std::is_same_v<Last, unary::UnaryDivide>;
   static constexpr bool kIsInteger = std::is_integral_v<Value> || std::is_same_v<Value, LongSum>;
   static constexpr bool kGivesInteger = kIsInteger && std::is_integral_v<Stored>;
@@ -67,16 +67,16 @@ class Finish {
   static constexpr bool kMayBeExact = kIsInteger || kIsSelected;
   using Exact = std::conditional_t<std::is_same_v<Value, LongSum>, std::int64_t, Value>;
   // Rounding to a narrower float hides the last place that this costs beside a division.
-  static constexpr bool kMultiplies = kDivides && std::is_same_v<Partial, double> &&
+  static constexpr bool kMultiplies = kDivides && std::is_same_v<State, double> &&
                                       FloatingElement<Stored> && sizeof(Stored) < 8 &&
                                       !Y::kIsTransformed;
   // Sums of floats are floats before they become anything narrower.
   using Rounded =
-      std::conditional_t<std::is_same_v<Partial, double> && SmallFloat<Stored>, float, double>;
+      std::conditional_t<std::is_same_v<State, double> && SmallFloat<Stored>, float, double>;
 
  public:
   Finish(const Last& last, const Blend& blend, const Y& y, const Indices& indices)
-      : last_(last), blend_(blend), plain_(blend.IsPlain()), y_(y), indices_(indices) {
+      : y_(y), indices_(indices), blend_(blend), last_(last), plain_(blend.IsPlain()) {
     bool whole = true;
     if constexpr (kDivides) whole = last.Divisor() == 1 && !std::is_same_v<Value, LongSum>;
     const bool truncates = kGivesInteger && !Y::kIsTransformed;
@@ -93,23 +93,23 @@ class Finish {
 
   // addresses[1] is in y, and addresses[2] in the indices.
   WAVEKIT_DEVICE void operator()(long_index_t /*output*/, const Offsets<3>& addresses,
-                                 const Partial& partial) const {
-    Store<false>(addresses, partial);
+                                 const State& state) const {
+    Store<false>(addresses, state);
   }
 
   static constexpr bool kHasPlainWay = true;
   WAVEKIT_DEVICE bool IsPlain() const { return plain_; }
 
   template <bool Plain>
-  WAVEKIT_DEVICE void Store(const Offsets<3>& addresses, const Partial& partial) const {
+  WAVEKIT_DEVICE void Store(const Offsets<3>& addresses, const State& state) const {
     if constexpr (kIsSelected) {
-      if (is_present(indices_)) indices_.Set(addresses[2], partial.position);
+      if (is_present(indices_)) indices_.Set(addresses[2], state.position);
     }
     if constexpr (kMayBeExact) {
       if ((Plain && kIsSelected) || exact_)
-        return StoreExactly(addresses[1], Conclude<Exact>(Held<Partial>::In(partial)));
+        return StoreExactly(addresses[1], Conclude<Exact>(Held<State>::In(state)));
     }
-    const Value value = Held<Partial>::In(partial);
+    const Value value = Held<State>::In(state);
     const double result = Plain || plain_ ? Conclude<double>(value) : Blended(addresses[1], value);
     store_one(y_, addresses[1], type_convert<Rounded>(result));
   }
@@ -167,13 +167,15 @@ class Finish {
     }
   }
 
-  Last last_;
-  double reciprocal_ = 1;
-  Blend blend_;
-  bool plain_;
-  bool exact_;
+  struct Unused {};
+
   Y y_;
   Indices indices_;
+  Blend blend_;
+  std::conditional_t<kMultiplies, double, Unused> reciprocal_{};
+  Last last_;
+  bool plain_;
+  bool exact_;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

@@ -9,7 +9,7 @@
 #include "wavekit/functor/reduction_mapping.hpp"
 #include "wavekit/numeric/limits.hpp"
 #include "wavekit/numeric/scaled_double.hpp"
-#include "wavekit/ops/reduce/reducer.hpp"
+#include "wavekit/ops/reduce/accumulate.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -33,23 +33,23 @@ WAVEKIT_DEVICE bool is_zero(const Vector<T, N>& values) {
 
 // For float and the types that compute in it.
 template <class Prepare>
-struct FloatSum : Accumulator<double, reduce::Add> {
+struct FloatSum : PlainAccumulator<double, reduce::Add> {
   using Input = float;
 
   WAVEKIT_DEVICE float Neutral() const { return 0; }
 
   template <int N>
-  WAVEKIT_DEVICE void Fold(double& state, Vector<float, N> values, int /*offset*/) const {
+  WAVEKIT_DEVICE void Fold(double& accumulator, Vector<float, N> values, int /*offset*/) const {
     const auto sum = reduce_vector<float, Prepare, reduce::Add>(values);
     if (is_in_range<Prepare>(sum, NumericLimits<float>::Max())) {
-      reduce::Add{}(state, ieee::to_double(sum));
+      reduce::Add{}(accumulator, ieee::to_double(sum));
     } else if (!is_zero(values)) {
       if (skips_nan) values = replace_nans(values, 0.0F);
       WAVEKIT_UNROLL
       for (int i = 0; i < N; ++i) {
         double term = 0;
         Prepare{}(term, values[i]);
-        reduce::Add{}(state, term);
+        reduce::Add{}(accumulator, term);
       }
     }
   }
@@ -61,9 +61,9 @@ struct FloatSum : Accumulator<double, reduce::Add> {
 template <class Prepare>
 struct DoubleSum {
   using Input = double;
-  using Partial = ScaledDouble;
+  using State = ScaledDouble;
 
-  struct State {
+  struct Accumulator {
     double sum;
     double error;
     ScaledDouble rescued;
@@ -72,44 +72,47 @@ struct DoubleSum {
   WAVEKIT_DEVICE double Neutral() const { return 0; }
 
   template <int N>
-  WAVEKIT_DEVICE State Start() const {
+  WAVEKIT_DEVICE Accumulator Start() const {
     return {};
   }
 
   template <int N>
-  WAVEKIT_DEVICE void Fold(State& state, Vector<double, N> values, int /*offset*/) const {
+  WAVEKIT_DEVICE void Fold(Accumulator& accumulator, Vector<double, N> values,
+                           int /*offset*/) const {
     const auto term = reduce_vector<double, Prepare, reduce::Add>(values);
     // A thread has fewer than 2^31 terms, so their sum can't overflow.
     if (is_in_range<Prepare>(term, 0x1p990)) {
       using ieee::add;
       using ieee::subtract;
-      const double sum = add(state.sum, term);
-      const double taken = subtract(sum, state.sum);
-      const double lost = add(subtract(state.sum, subtract(sum, taken)), subtract(term, taken));
-      state.error = add(state.error, lost);
-      state.sum = sum;
+      const double sum = add(accumulator.sum, term);
+      const double taken = subtract(sum, accumulator.sum);
+      const double lost =
+          add(subtract(accumulator.sum, subtract(sum, taken)), subtract(term, taken));
+      accumulator.error = add(accumulator.error, lost);
+      accumulator.sum = sum;
     } else if (!is_zero(values)) {
       if (skips_nan) values = replace_nans(values, 0.0);
       WAVEKIT_UNROLL
-      for (int i = 0; i < N; ++i) state.rescued = Rescue(state.rescued, values[i]);
+      for (int i = 0; i < N; ++i) accumulator.rescued = Rescue(accumulator.rescued, values[i]);
     }
   }
 
-  WAVEKIT_DEVICE Partial Close(const State& state, long_index_t /*first*/, int /*spacing*/) const {
-    Partial partial = ieee::add(state.sum, state.error);
-    if (!ieee::equal(state.rescued.Significand(), 0)) (*this)(partial, state.rescued);
-    return partial;
+  WAVEKIT_DEVICE State Close(const Accumulator& accumulator, long_index_t /*first*/,
+                             int /*spacing*/) const {
+    State state = ieee::add(accumulator.sum, accumulator.error);
+    if (!ieee::equal(accumulator.rescued.Significand(), 0)) Merge(state, accumulator.rescued);
+    return state;
   }
 
-  WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
-    reduce::Add{}(partial, other);
-  }
+  WAVEKIT_DEVICE State Empty() const { return Close(Start<1>(), 0, 0); }
 
-  WAVEKIT_DEVICE_NOINLINE static Partial Rescue(Partial partial, double value) {
-    Partial term{};
+  WAVEKIT_DEVICE void Merge(State& state, State other) const { reduce::Add{}(state, other); }
+
+  WAVEKIT_DEVICE_NOINLINE static State Rescue(State state, double value) {
+    State term{};
     Prepare{}(term, value);
-    reduce::Add{}(partial, term);
-    return partial;
+    reduce::Add{}(state, term);
+    return state;
   }
 
   bool skips_nan;
@@ -117,27 +120,28 @@ struct DoubleSum {
 
 // T is float or double.
 template <class T>
-struct FloatProduct : Accumulator<ScaledDouble, reduce::Mul> {
+struct FloatProduct : PlainAccumulator<ScaledDouble, reduce::Mul> {
   using Input = T;
 
   WAVEKIT_DEVICE T Neutral() const { return 1; }
 
   template <int N>
-  WAVEKIT_DEVICE void Fold(ScaledDouble& state, Vector<T, N> values, int /*offset*/) const {
+  WAVEKIT_DEVICE void Fold(ScaledDouble& accumulator, Vector<T, N> values, int /*offset*/) const {
     if (skips_nan) values = replace_nans(values, Neutral());
     if constexpr (std::is_same_v<T, double>) {
-      reduce::Mul{}(state, reduce_vector<ScaledDouble, unary::PassThrough, reduce::Mul>(values));
+      reduce::Mul{}(accumulator,
+                    reduce_vector<ScaledDouble, unary::PassThrough, reduce::Mul>(values));
     } else {
       // A double holds the product of a significand and this many floats.
       constexpr int kFactors = 4;
       WAVEKIT_UNROLL
       for (int first = 0; first < N; first += kFactors) {
-        double product = state.Significand();
+        double product = accumulator.Significand();
         WAVEKIT_UNROLL
         for (int i = first; i < math::min(first + kFactors, N); ++i) {
           reduce::Mul{}(product, ieee::to_double(values[i]));
         }
-        state = {product, state.Exponent()};
+        accumulator = {product, accumulator.Exponent()};
       }
     }
   }

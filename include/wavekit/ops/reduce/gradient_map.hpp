@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "wavekit/ops/common/map.hpp"
-#include "wavekit/ops/reduce/near_offsets.hpp"
+#include "wavekit/engine/map/run.hpp"
+#include "wavekit/tensor/index_map.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -29,14 +29,16 @@ struct FlatAddresses {
             magnitude(sheet_stride) < kLimit / kVectorBytes;
     if (!exist) return;
     per_sheet = FastDivisor{sheet};
-    from_sheet = {{inner.length, middle.length, 1},
-                  {inner.strides[0], middle.strides[0], sheet_stride}};
+    Dimensions<1> near;
+    for (const Dimension<1>& dimension : {Dimension<1>{2, {sheet_stride}}, middle, inner})
+      near.Append(dimension);
+    from_sheet = IndexMap<1, 3, int>{near};
   }
 
   long_index_t origin;
   long_index_t sheet_stride;
   FastDivisor per_sheet;
-  NearOffsets<3> from_sheet;  // for positions up to a vector past its end
+  IndexMap<1, 3, int> from_sheet;  // for positions up to a vector past its end
   bool exist;
 };
 
@@ -57,7 +59,7 @@ struct GatheredSource {
     Vector<value_type, N> values{};
     WAVEKIT_UNROLL
     for (int i = 0; i < N; ++i) {
-      values.Set(i, load_one(inner, start + addresses.from_sheet(static_cast<int>(first) + i)));
+      values.Set(i, load_one(inner, start + addresses.from_sheet(static_cast<int>(first) + i)[0]));
     }
     return values;
   }

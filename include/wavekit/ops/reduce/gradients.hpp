@@ -27,7 +27,8 @@ struct Norm1Gradient {
   WAVEKIT_DEVICE T operator()(T x, T dy) const { return ieee::multiply(sign_of(x), dy); }
 };
 
-// The others are each a Reducer too. Summarize() turns its result into what the elements need.
+// The others are each a StreamingOperation too. Summarize() turns its result into what the elements
+// need.
 
 template <class T>
 using SumOfSquares = std::conditional_t<std::is_same_v<T, float>, FloatSum<unary::UnarySquare>,
@@ -47,7 +48,7 @@ struct Norm2Gradient : SumOfSquares<T> {
   // y only says whether the forward call passed over NaNs.
   Norm2Gradient() : SumOfSquares<T>{} { this->skips_nan = true; }
 
-  WAVEKIT_DEVICE Summary Summarize(const SumOfSquares<T>::Partial& squares, T y, T dy) const {
+  WAVEKIT_DEVICE Summary Summarize(const SumOfSquares<T>::State& squares, T y, T dy) const {
     const ScaledDouble norm = square_root(ScaledDouble{squares});
     constexpr int kLimit = FormatOf<T>::kBias - 1;
     const ScaledDouble power{1, math::clamp(-norm.Exponent(), -kLimit, kLimit)};
@@ -58,8 +59,6 @@ struct Norm2Gradient : SumOfSquares<T> {
   WAVEKIT_DEVICE T operator()(T x, Summary row) const {
     return ieee::multiply(ieee::multiply(ieee::multiply(x, row.power), row.inverse), row.dy);
   }
-
-  using SumOfSquares<T>::operator();
 };
 
 // Finds the extreme again and counts its ties, since y may have been rounded to a narrower type.
@@ -67,7 +66,7 @@ template <class T>
 struct ExtremeGradient {
   using Input = T;
 
-  struct Partial {
+  struct State {
     long_index_t ties;
     T key;
   };
@@ -80,35 +79,37 @@ struct ExtremeGradient {
   WAVEKIT_DEVICE T Neutral() const { return NumericLimits<T>::QuietNaN(); }
 
   template <int N>
-  WAVEKIT_DEVICE Partial Start() const {
+  WAVEKIT_DEVICE State Start() const {
     return {0, reduce::Max::GetIdentityValue<T>()};
   }
 
   template <int N>
-  WAVEKIT_DEVICE void Fold(Partial& state, const Vector<T, N>& values, int /*offset*/) const {
+  WAVEKIT_DEVICE void Fold(State& accumulator, const Vector<T, N>& values, int /*offset*/) const {
     const Vector<T, N> keys = make_keys(values);
     const T key = extreme_within<Extreme::kMax, NanRule::kNumberWins>(keys);
     int ties = 0;
     WAVEKIT_UNROLL
     for (int i = 0; i < N; ++i) ties += ieee::equal(keys[i], key) ? 1 : 0;
-    (*this)(state, {ties, key});
+    Merge(accumulator, {ties, key});
   }
 
-  WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
-    return state;
+  WAVEKIT_DEVICE State Close(State accumulator, long_index_t /*first*/, int /*spacing*/) const {
+    return accumulator;
   }
 
-  WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
-    if (ieee::equal(other.key, partial.key)) reduce::Add{}(partial.ties, other.ties);
+  WAVEKIT_DEVICE State Empty() const { return Close(Start<1>(), 0, 0); }
+
+  WAVEKIT_DEVICE void Merge(State& state, State other) const {
+    if (ieee::equal(other.key, state.key)) reduce::Add{}(state.ties, other.ties);
     bool changed = false;
-    reduce::Max{}(partial.key, other.key, changed);
-    if (changed) partial.ties = other.ties;
+    reduce::Max{}(state.key, other.key, changed);
+    if (changed) state.ties = other.ties;
   }
 
   // As in PyTorch, a NaN result gives its whole row NaN.
-  WAVEKIT_DEVICE Summary Summarize(const Partial& partial, T y, T dy) const {
-    const T share = ieee::divide(dy, static_cast<T>(math::max(partial.ties, 1)));
-    return {partial.key, is_nan(y) ? y : share};
+  WAVEKIT_DEVICE Summary Summarize(const State& state, T y, T dy) const {
+    const T share = ieee::divide(dy, static_cast<T>(math::max(state.ties, 1)));
+    return {state.key, is_nan(y) ? y : share};
   }
 
   WAVEKIT_DEVICE T operator()(T x, Summary row) const {
@@ -126,7 +127,7 @@ struct ProductGradient {
   static constexpr bool kIsFloat = std::is_same_v<T, float>;
   using Input = T;
 
-  struct Partial {
+  struct State {
     ScaledDouble product;
     long_index_t zeros;
   };
@@ -141,35 +142,37 @@ struct ProductGradient {
   WAVEKIT_DEVICE T Neutral() const { return 1; }
 
   template <int N>
-  WAVEKIT_DEVICE Partial Start() const {
+  WAVEKIT_DEVICE State Start() const {
     return {reduce::Mul::GetIdentityValue<ScaledDouble>(), 0};
   }
 
   template <int N>
-  WAVEKIT_DEVICE void Fold(Partial& state, Vector<T, N> values, int offset) const {
+  WAVEKIT_DEVICE void Fold(State& accumulator, Vector<T, N> values, int offset) const {
     int zeros = 0;
     WAVEKIT_UNROLL
     for (int i = 0; i < N; ++i) {
       zeros += ieee::equal(values[i], 0) ? 1 : 0;
       values.Set(i, ieee::equal(values[i], 0) ? Neutral() : values[i]);
     }
-    state.zeros += zeros;
-    FloatProduct<T>{}.Fold(state.product, values, offset);
+    accumulator.zeros += zeros;
+    FloatProduct<T>{}.Fold(accumulator.product, values, offset);
   }
 
-  WAVEKIT_DEVICE Partial Close(Partial state, long_index_t /*first*/, int /*spacing*/) const {
-    return state;
+  WAVEKIT_DEVICE State Close(State accumulator, long_index_t /*first*/, int /*spacing*/) const {
+    return accumulator;
   }
 
-  WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
-    reduce::Mul{}(partial.product, other.product);
-    reduce::Add{}(partial.zeros, other.zeros);
+  WAVEKIT_DEVICE State Empty() const { return Close(Start<1>(), 0, 0); }
+
+  WAVEKIT_DEVICE void Merge(State& state, State other) const {
+    reduce::Mul{}(state.product, other.product);
+    reduce::Add{}(state.zeros, other.zeros);
   }
 
-  WAVEKIT_DEVICE Summary Summarize(const Partial& partial, T /*y*/, T dy) const {
+  WAVEKIT_DEVICE Summary Summarize(const State& state, T /*y*/, T dy) const {
     constexpr int kBeyondAnyRange = kIsFloat ? 512 : 4096;
-    const ScaledDouble scaled = partial.product * ScaledDouble{type_convert<double>(dy)};
-    const auto zeros = static_cast<int>(math::min(partial.zeros, 2));
+    const ScaledDouble scaled = state.product * ScaledDouble{type_convert<double>(dy)};
+    const auto zeros = static_cast<int>(math::min(state.zeros, 2));
     const long_index_t exponent =
         math::min(math::max(scaled.Exponent(), -kBeyondAnyRange), kBeyondAnyRange);
     return {static_cast<double>(ScaledDouble{scaled.Significand(), kIsFloat ? exponent : 0}),

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "wavekit/functor/reduction_mapping.hpp"
-#include "wavekit/ops/reduce/reducer.hpp"
+#include "wavekit/ops/reduce/accumulate.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -15,14 +15,14 @@ using widest_integer_t = std::conditional_t<std::is_signed_v<T>, std::int64_t, s
 
 // Term holds the result for one vector, and Total the result for a row.
 template <class T, class Term, class Total, class Prepare, class Combine>
-struct IntegerReducer : Accumulator<Total, Combine> {
+struct IntegerReducer : PlainAccumulator<Total, Combine> {
   using Input = T;
 
   WAVEKIT_DEVICE T Neutral() const { return Combine::template GetIdentityValue<T>(); }
 
   template <int N>
-  WAVEKIT_DEVICE void Fold(Total& state, const Vector<T, N>& values, int /*offset*/) const {
-    Combine{}(state, static_cast<Total>(reduce_vector<Term, Prepare, Combine>(values)));
+  WAVEKIT_DEVICE void Fold(Total& accumulator, const Vector<T, N>& values, int /*offset*/) const {
+    Combine{}(accumulator, static_cast<Total>(reduce_vector<Term, Prepare, Combine>(values)));
   }
 };
 

@@ -3,7 +3,7 @@
 
 #include "wavekit/core/scalar_option.hpp"
 #include "wavekit/functor/reduction_mapping.hpp"
-#include "wavekit/ops/common/axes.hpp"
+#include "wavekit/problem/axes.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 

@@ -7,8 +7,8 @@
 #include <type_traits>
 
 #include "wavekit/numeric/ordered_key.hpp"
+#include "wavekit/ops/reduce/accumulate.hpp"
 #include "wavekit/ops/reduce/keys.hpp"
-#include "wavekit/ops/reduce/reducer.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -34,12 +34,12 @@ class Selection {
 
  public:
   using Input = In;
-  using Partial = Selected<T>;
+  using State = Selected<T>;
   // Looking inside a vector costs a short row more than folding vectors saves.
   static constexpr int kFoldsSinglyUnder = 12;
 
   template <int N>
-  struct State {
+  struct Accumulator {
     Key key;
     int offset;
     Vector<T, N> values;
@@ -63,60 +63,65 @@ class Selection {
   // Padding is never taken. If nothing else is, the row holds only identities, or only NaNs that
   // are skipped, and the answer is the identity at position 0.
   template <int N>
-  WAVEKIT_DEVICE State<N> Start() const {
+  WAVEKIT_DEVICE Accumulator<N> Start() const {
     const bool from_nan = FloatingElement<T> && N == 1 && skips_nan_;  // which any number beats
     return {from_nan ? NumericLimits<Key>::QuietNaN() : least_, kNothing,
             Vector<T, N>::Filled(identity_)};
   }
 
   template <int N>
-  WAVEKIT_DEVICE void Fold(State<N>& state, const Vector<Input, N>& inputs, int offset) const {
+  WAVEKIT_DEVICE void Fold(Accumulator<N>& accumulator, const Vector<Input, N>& inputs,
+                           int offset) const {
     const Vector<T, N> values = Prepare(inputs);
     const auto keys = make_keys_(values);
     Key key = extreme_within<Extreme::kMax, NanRule::kNanWins>(keys);
     bool changed = false;
     if constexpr (FloatingElement<T> && N == 1) {
       // Without a branch. The first NaN wins and stays, unless NaNs are skipped.
-      changed = !ieee::less_equal(key, state.key) && !is_nan(skips_nan_ ? key : state.key);
+      changed =
+          !ieee::less_equal(key, accumulator.key) && !is_nan(skips_nan_ ? key : accumulator.key);
     } else {
       if constexpr (FloatingElement<T>) {
         if (!ieee::greater(key, NumericLimits<Key>::NegativeInfinity())) [[unlikely]] {
           if (skips_nan_) key = extreme_within<Extreme::kMax, NanRule::kNumberWins>(keys);
-          if (skips_nan_ ? !is_nan(key) && state.offset == kNothing
-                         : is_nan(key) && !is_nan(state.key)) {
-            state = {key, offset, values};
+          if (skips_nan_ ? !is_nan(key) && accumulator.offset == kNothing
+                         : is_nan(key) && !is_nan(accumulator.key)) {
+            accumulator = {key, offset, values};
           }
         }
       }
-      reduce::Max{}(state.key, key, changed);
+      reduce::Max{}(accumulator.key, key, changed);
     }
-    if (changed) state = {key, offset, values};
+    if (changed) accumulator = {key, offset, values};
   }
 
   template <int N>
-  WAVEKIT_DEVICE Partial Close(const State<N>& state, long_index_t first, int spacing) const {
+  WAVEKIT_DEVICE State Close(const Accumulator<N>& accumulator, long_index_t first,
+                             int spacing) const {
     if constexpr (N > 1 && sizeof(T) > 1) {
       // Only zeros and NaNs tie without having the same bits.
-      const bool is_plain = !KeyOrder<Key>::KeyLosesBitsOf(state.key);
-      if (!gives_position_ && state.offset != kNothing && is_plain) {
-        const T value = make_keys_.ResultOf(type_convert<T>(state.key));
-        return {first + state.offset, RankOf(state.key), BitsOf(value)};
+      const bool is_plain = !KeyOrder<Key>::KeyLosesBitsOf(accumulator.key);
+      if (!gives_position_ && accumulator.offset != kNothing && is_plain) {
+        const T value = make_keys_.ResultOf(type_convert<T>(accumulator.key));
+        return {first + accumulator.offset, RankOf(accumulator.key), BitsOf(value)};
       }
     }
-    const auto keys = type_convert<Key>(make_keys_(state.values));
-    int element = FindFirst<N>([&](int i) { return ieee::equal(keys[i], state.key); });
-    if (is_nan(state.key)) [[unlikely]] {
+    const auto keys = type_convert<Key>(make_keys_(accumulator.values));
+    int element = FindFirst<N>([&](int i) { return ieee::equal(keys[i], accumulator.key); });
+    if (is_nan(accumulator.key)) [[unlikely]] {
       element = FindFirst<N>([&](int i) { return is_nan(keys[i]); });
     }
-    const Rank value = BitsOf(make_keys_.Result(Pick(state.values, element)));
-    if (state.offset == kNothing) return {0, 0, value};
-    return {first + (state.offset + element * spacing), RankOf(state.key), value};
+    const Rank value = BitsOf(make_keys_.Result(Pick(accumulator.values, element)));
+    if (accumulator.offset == kNothing) return {0, 0, value};
+    return {first + (accumulator.offset + element * spacing), RankOf(accumulator.key), value};
   }
 
-  WAVEKIT_DEVICE void operator()(Partial& partial, Partial other) const {
-    bool changed = other.rank == partial.rank && other.position < partial.position;
-    reduce::Max{}(partial.rank, other.rank, changed);
-    if (changed) partial = other;
+  WAVEKIT_DEVICE State Empty() const { return Close(Start<1>(), 0, 0); }
+
+  WAVEKIT_DEVICE void Merge(State& state, State other) const {
+    bool changed = other.rank == state.rank && other.position < state.position;
+    reduce::Max{}(state.rank, other.rank, changed);
+    if (changed) state = other;
   }
 
  private:

@@ -1,76 +1,75 @@
-// Softmax and log-softmax as an operation of the row engine.
+// Softmax and log-softmax as a row operation.
 #pragma once
 
 #include "wavekit/collective/softmax.hpp"
-#include "wavekit/ops/common/real_option.hpp"
-#include "wavekit/ops/common/row_engine/operation.hpp"
 #include "wavekit/ops/softmax/options.hpp"
+#include "wavekit/problem/real_option.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
 enum class SoftmaxKind : bool { kPlain, kLog };
 
+// Online softmax: a thread finds the maximum of its own elements and sums their exponentials
+// relative to that. Merging two states rescales the sum of the one with the lower maximum.
 template <class T, bool AnyScale = true>
-struct SoftmaxForward : row_engine::PlainRows {
-  static constexpr int kInputs = 1;
+struct SoftmaxForward {
   using Real = T;
-  using Statistic = SoftmaxState<T>;
+  using State = SoftmaxState<T>;
+  static constexpr bool kIsCommutative = true;
 
-  struct Factors {
+  // y = factor * f(x - max) + term, where f is the exponential or, for log-softmax, a scaling.
+  struct RowConstants {
     T max;
     T factor;
     T term;
   };
 
-  WAVEKIT_DEVICE static Statistic Empty() { return Statistic::Empty(); }
+  WAVEKIT_DEVICE static State Empty() { return State::Empty(); }
 
   template <class X, int N>
-  WAVEKIT_DEVICE void Raise(Statistic& base, Vector<X, N> xs) const {
-    base.max = softmax.MaxKey(base.max, xs);
+  WAVEKIT_DEVICE void MaxPass(State& state, Vector<X, N> xs) const {
+    state.max = softmax.MaxKey(state.max, xs);
   }
 
-  WAVEKIT_DEVICE Statistic Term(Statistic base, Array<T, 1> x) const {
-    return {base.max, softmax.Weight(x[0], base.max)};
+  template <int N>
+  WAVEKIT_DEVICE void AddVector(State& state, Vector<T, N> xs) const {
+    Plus{}(state.sum, pairwise_sum<N>([&](int i) { return softmax.Weight(xs[i], state.max); }));
   }
 
-  WAVEKIT_DEVICE void Add(Statistic& total, Statistic part) const { Plus{}(total.sum, part.sum); }
-  WAVEKIT_DEVICE void Merge(Statistic& total, Statistic part) const { softmax(total, part); }
+  WAVEKIT_DEVICE void Merge(State& state, State other) const { softmax(state, other); }
 
-  WAVEKIT_DEVICE Factors Finish(Row /*row*/, Statistic total) const {
+  template <class Reduce>
+  WAVEKIT_DEVICE void MergeLanes(State& state, const Reduce& reduce) const {
+    softmax.MergeLanes(state, reduce);
+  }
+
+  WAVEKIT_DEVICE RowConstants Finish(State row) const {
     if (kind == SoftmaxKind::kLog)
-      return {total.max, alpha, ieee::multiply(alpha, -logarithm(total.sum))};
-    return {total.max, ieee::multiply(alpha, reciprocal(total.sum)), 0};
+      return {row.max, alpha, ieee::multiply(alpha, -logarithm(row.sum))};
+    return {row.max, ieee::multiply(alpha, reciprocal(row.sum)), 0};
   }
 
   // The two kinds differ by one conditional instruction.
-  WAVEKIT_DEVICE T Map(Factors factors, Array<T, 1> x) const {
+  WAVEKIT_DEVICE void Map(RowConstants row, T x, T& y) const {
     const bool log = kind == SoftmaxKind::kLog;
     const T exponent =
-        ieee::multiply(softmax.Distance(x[0], factors.max), log ? softmax.Slope() : softmax.Rate());
-    return ieee::add(ieee::multiply(log ? exponent : exponential(exponent), factors.factor),
-                     factors.term);
+        ieee::multiply(softmax.Distance(x, row.max), log ? softmax.Slope() : softmax.Rate());
+    y = ieee::add(ieee::multiply(log ? exponent : exponential(exponent), row.factor), row.term);
   }
 
-  bool IsExtreme() const { return SoftmaxOperator<T>::IsHuge(scale); }
-  SoftmaxForward<T, false> Usual() const {
-    return {{}, SoftmaxOperator<T, false>{scale}, alpha, kind, scale};
-  }
+  bool IsExtreme() const { return softmax.HasHugeScale(); }
+  SoftmaxForward<T, false> Usual() const { return {softmax.WithoutHugeScales(), alpha, kind}; }
 
   SoftmaxOperator<T, AnyScale> softmax;
   T alpha;
   SoftmaxKind kind;
-  double scale;
 };
 
 template <class T>
 SoftmaxForward<T> make_softmax_forward(const char* operation, SoftmaxKind kind,
                                        const SoftmaxOptions& options) {
-  const double scale = checked_real(operation, "scale", options.scale);
-  return {{},
-          SoftmaxOperator<T>{scale},
-          checked_real<T>(operation, "alpha", options.alpha),
-          kind,
-          scale};
+  return {SoftmaxOperator<T>{checked_real(operation, "scale", options.scale)},
+          checked_real<T>(operation, "alpha", options.alpha), kind};
 }
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

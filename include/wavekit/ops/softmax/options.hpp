@@ -1,7 +1,7 @@
 #pragma once
 
 #include "wavekit/core/scalar_option.hpp"
-#include "wavekit/ops/common/axes.hpp"
+#include "wavekit/problem/axes.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI {
 
@@ -16,6 +16,13 @@ struct SoftmaxBackwardOptions {
   Axes axes = {-1};
   AnyReal scale = 1;
   bool accumulate = false;  // adds to dx
+};
+
+struct CrossEntropyOptions {
+  AnyInteger axis = -1;            // of the classes
+  AnyInteger ignore_index = -100;  // a row with this label has a loss and a gradient of 0
+  AnyReal label_smoothing = 0;     // from 0 to 1: the share of the target that is spread evenly
+  AnyReal grad_scale = 1;          // of dlogits
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI

@@ -1,9 +1,9 @@
 // Checks and launches the gradients of topk and softmax_topk.
 #pragma once
 
-#include "wavekit/ops/common/accumulating_sink.hpp"
-#include "wavekit/ops/common/grid.hpp"
-#include "wavekit/ops/common/map.hpp"
+#include "wavekit/engine/accumulating_sink.hpp"
+#include "wavekit/engine/grid.hpp"
+#include "wavekit/engine/map/run.hpp"
 #include "wavekit/ops/topk/backward_kernels.hpp"
 #include "wavekit/ops/topk/problem.hpp"
 
@@ -17,7 +17,8 @@ inline TopkProblem make_topk_gradient_problem(Context& ctx, const char* operatio
                                               const std::int32_t* row_lengths) {
   const Axis axis = resolve_axis(operation, "axis", axis_option, dx.layout.rank);
   const TensorInfo lengths = describe_row_lengths(operation, row_lengths, dx, axis);
-  const TopkProblem problem{operation, axis, x, lengths, dvalues, indices, dx};
+  const TopkProblem problem =
+      TopkProblem::Checked(operation, axis, x, lengths, dvalues, indices, dx);
   for (const TensorInfo* input : {&x, &lengths, &dvalues, &indices}) {
     if (input != &dx) require_disjoint(operation, dx, *input);
   }
@@ -40,8 +41,7 @@ struct TopkGradientCall {
                   indices,
                   make_accumulating_sink(dx, accumulate),
                   scratch.At<Vector<typename Dx::stored_type, 1>>(),
-                  problem.SelectedSteps(),
-                  problem.Starts<3>(TopkProblem::kValues),
+                  problem.WinnersLayout(),
                   {scratch.At<unsigned>(repeats_at),
                    RepeatFinder::WordsPerRow(problem.rows.RowLength(), problem.k),
                    FastDivisor{math::max(problem.k, 1)}, problem.rows.RowCount() * problem.k,
@@ -93,8 +93,8 @@ void run_softmax_topk_backward(Context& ctx, const TopkProblem& problem, const R
                                double scale, bool accumulate) {
   using Kernel = SoftmaxTopkGradientKernel<typename Rows::Value>;
   const TopkGradientCall call{ctx, problem, dvalues, indices, dx, accumulate, true};
-  const int lanes = static_cast<int>(
-      math::next_power_of_two(math::min(math::integer_divide_ceil(rows.length, 8), kMaxBlockSize)));
+  const int lanes = static_cast<int>(math::next_power_of_two(
+      math::min(math::integer_divide_ceil(rows.Length(), 8), kMaxBlockSize)));
   const int threads = lanes <= ctx.Device().wave_size ? 256 : lanes;
   launch_blocks(ctx, Kernel{lanes, WideFactor<typename Rows::Value>{scale}},
                 {.grid = math::integer_divide_ceil(rows.count, threads / lanes),

@@ -6,9 +6,10 @@
 #include "wavekit/collective/reduce.hpp"
 #include "wavekit/core/fast_divisor.hpp"
 #include "wavekit/numeric/wide_factor.hpp"
-#include "wavekit/ops/common/integers.hpp"
 #include "wavekit/ops/topk/repeats.hpp"
 #include "wavekit/ops/topk/rows.hpp"
+#include "wavekit/ops/topk/winners.hpp"
+#include "wavekit/problem/integers.hpp"
 #include "wavekit/tensor/sink.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -20,16 +21,16 @@ struct TopkGradients {
   // The position of a slot's winner, or -1 if it has none among the first `length`.
   WAVEKIT_DEVICE long_index_t Position(const Offsets<3>& start, long_index_t slot,
                                        long_index_t length) const {
-    const long_index_t position = indices.Get(start[kIndices] + slot * steps[kIndices]);
+    const long_index_t position = indices.Get(start[kIndices] + slot * layout.steps[kIndices]);
     return position >= 0 && position < length ? position : -1;
   }
 
   WAVEKIT_DEVICE auto Incoming(const Offsets<3>& start, long_index_t slot) const {
-    return load_one(dvalues, start[kDValues] + slot * steps[kDValues]);
+    return load_one(dvalues, start[kDValues] + slot * layout.steps[kDValues]);
   }
 
   WAVEKIT_DEVICE long_index_t Address(const Offsets<3>& start, long_index_t position) const {
-    return start[kDx] + position * steps[kDx];
+    return start[kDx] + position * layout.steps[kDx];
   }
 
   // Calls `visit` with each later slot that has the same position. It does nothing, and returns
@@ -51,8 +52,7 @@ struct TopkGradients {
   Dx dx;
   // The winners' results, worked out before the rest of dx is written over what they add to.
   Vector<typename Dx::stored_type, 1>* staged;
-  Offsets<3> steps;
-  OffsetMap<3> starts;
+  TopkWinnersLayout layout;
   RepeatFinder repeats;
 };
 
@@ -70,7 +70,7 @@ struct ScatterGradientKernel {
     const RepeatFinder& sizes = gradients.repeats;
     if (id >= sizes.count) return;
     const auto [row, slot] = sizes.k.DivideWithRemainder(id);
-    const Offsets<3> start = gradients.starts(row);
+    const Offsets<3> start = gradients.layout.starts(row);
     const long_index_t position = gradients.Position(start, slot, sizes.length);
     if (position < 0) return;
     const auto incoming = gradients.Incoming(start, slot);
@@ -107,9 +107,9 @@ struct SoftmaxTopkGradientKernel {
                                 get_thread_local_1d_id() / lanes;
     const bool present = row_id < rows.count;
     const TopkRow row = present ? rows.Row(row_id) : TopkRow{};
-    const Offsets<3> start = gradients.starts(present ? row_id : 0);
+    const Offsets<3> start = gradients.layout.starts(present ? row_id : 0);
     const auto for_each_winner = [&](const auto& visit) {
-      for (long_index_t slot = lane; present && slot < rows.k; slot += lanes) {
+      for (long_index_t slot = lane; present && slot < rows.K(); slot += lanes) {
         const long_index_t position = gradients.Position(start, slot, row.length);
         if (position >= 0) visit(slot, position);
       }
@@ -152,11 +152,11 @@ struct SoftmaxTopkGradientKernel {
         if (scoring.over_winners) Plus{}(result, through_sum(position));
       };
       if (!gradients.ForEachRepeat(row_id, start, slot, position, add)) return;
-      gradients.staged[row_id * rows.k + slot] = gradients.dx.Encode(
+      gradients.staged[row_id * rows.K() + slot] = gradients.dx.Encode(
           Vector<Real, 1>{scale.Times(result)}, gradients.Address(start, position));
     });
     block_sync_lds();
-    for (long_index_t position = lane; present && position < rows.length; position += lanes) {
+    for (long_index_t position = lane; present && position < rows.Length(); position += lanes) {
       const bool counts = !scoring.over_winners && position < row.length;
       store_one(gradients.dx, gradients.Address(start, position),
                 counts ? scale.Times(through_sum(position)) : Real{0});
@@ -165,7 +165,7 @@ struct SoftmaxTopkGradientKernel {
     for_each_winner([&](long_index_t slot, long_index_t position) {
       if (!gradients.ForEachRepeat(row_id, start, slot, position, [](long_index_t) {})) return;
       gradients.dx.Write(gradients.Address(start, position),
-                         gradients.staged[row_id * rows.k + slot]);
+                         gradients.staged[row_id * rows.K() + slot]);
     });
   }
 

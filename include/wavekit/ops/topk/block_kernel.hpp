@@ -22,9 +22,11 @@ struct BlockTopkKernel : BlockTopkPlan {
     BlockScratch<int> counts;
   };
 
-  template <class Rows, class Winners>
+  // The last argument is a Summary or an OwnSummary.
+  template <class Rows, class Winners, class SummaryArgument>
   WAVEKIT_DEVICE void operator()(long_index_t first_block, const Rows& rows, const Winners& winners,
-                                 const SummaryOf<Rows>& summary) const {
+                                 const SummaryArgument& summary_argument) const {
+    const SummaryOf<Rows>& summary = summary_argument;
     using Key = Rows::Key;
     using Item = Candidate<Key>;
     using Memory = Shared<Rows>;
@@ -35,7 +37,7 @@ struct BlockTopkKernel : BlockTopkPlan {
 
     if (first_bound != FirstBound::kStoredSummary) wait_for_previous_kernel();
     const TopkRow row = rows.Row(row_id);
-    const Offsets<3> start = winners.starts(row_id);
+    const Offsets<3> start = winners.layout->starts(row_id);
     const int wanted = static_cast<int>(row.wanted);
     const int thread = get_thread_local_1d_id();
 
@@ -54,7 +56,7 @@ struct BlockTopkKernel : BlockTopkPlan {
     if (first_bound == FirstBound::kStoredSummary) wait_for_previous_kernel();
     allow_next_kernel();
     WAVEKIT_NO_UNROLL
-    for (int slot = wanted + thread; slot < rows.k; slot += get_block_size()) {
+    for (int slot = wanted + thread; slot < rows.K(); slot += get_block_size()) {
       winners.WriteUnused(rows, start, slot);
     }
     if (wanted == 0) return;
@@ -66,10 +68,12 @@ struct BlockTopkKernel : BlockTopkPlan {
                           : own_keys;
     WAVEKIT_NO_UNROLL
     for (int level = summary.level_count - 1; level >= 0; --level) {
-      search.SelectRuns(keys + summary.levels[level].offset, summary.levels[level].run_bits,
-                        sampled ? sample_rank : wanted, sampled);
+      // An index that isn't a constant would move an OwnSummary's levels out of registers.
+      const SummaryLevel& runs =
+          summary.levels[std::is_same_v<SummaryArgument, OwnSummary> ? 0 : level];
+      search.SelectRuns(keys + runs.offset, runs.run_bits, sampled ? sample_rank : wanted, sampled);
     }
-    if (summary.level_count > 0 && !sampled && rows.step == 1) search.SelectVectors(wanted);
+    if (summary.level_count > 0 && !sampled && rows.Step() == 1) search.SelectVectors(wanted);
     search.SelectElements(wanted, sort_limit);
     const Item bound = search.Shorten(wanted, sorts ? sort_limit : wanted, sorts);
     const int count = sorts ? math::min(wanted, search.Count()) : search.Count();

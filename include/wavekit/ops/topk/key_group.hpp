@@ -44,19 +44,19 @@ WAVEKIT_DEVICE KeyGroup<typename Rows::Key> load_key_group(const Rows& rows, con
   constexpr int kWidth = kKeyGroupWidth<Rows>;
   KeyGroup<typename Rows::Key> group;
   group.present = group_mask(position, static_cast<Index>(row.length));
-  if (rows.step == 1 && (amid_elements || group.present == (1U << kKeyGroup) - 1)) {
+  if (rows.Step() == 1 && (amid_elements || group.present == (1U << kKeyGroup) - 1)) {
     static_for<0, kKeyGroup, kWidth>{}([&](auto at) {
       const auto values = load<kWidth>(rows.source, row.address + position + at);
       static_for<0, kWidth>{}([&](auto i) { group.keys(at + i) = rows.order.KeyOf(values[i]); });
     });
   } else {
-    const long_index_t first = row.address + position * rows.step;
+    const long_index_t first = row.address + position * rows.Step();
     Registers<typename Rows::StoredElement, kKeyGroup> held;
     static_for<0, kKeyGroup>{}([&](auto i) {
-      if (group.Has(i)) held(i) = rows.source.template Fetch<1>(first + i * rows.step);
+      if (group.Has(i)) held(i) = rows.source.template Fetch<1>(first + i * rows.Step());
     });
     static_for<0, kKeyGroup>{}([&](auto i) {
-      if (group.Has(i)) group.keys(i) = rows.KeyOfStored(held[i], first + i * rows.step);
+      if (group.Has(i)) group.keys(i) = rows.KeyOfStored(held[i], first + i * rows.Step());
     });
   }
   return group;

@@ -29,11 +29,11 @@ struct LanesTopkKernel {
 
     // Neighbouring lanes take neighbouring memory: of one row if it is contiguous, else of several.
     const int wave_row_bits = math::log2_floor(kWaveSize) - lane_bits;
-    const int part_shift = rows.step == 1 ? 0 : wave_row_bits;
+    const int part_shift = rows.Step() == 1 ? 0 : wave_row_bits;
     const int part = (thread >> part_shift) & ((1 << lane_bits) - 1);
-    const int local_row = rows.step == 1 ? thread >> lane_bits
-                                         : (get_warp_local_1d_id() << wave_row_bits) +
-                                               (thread & ((1 << wave_row_bits) - 1));
+    const int local_row = rows.Step() == 1 ? thread >> lane_bits
+                                           : (get_warp_local_1d_id() << wave_row_bits) +
+                                                 (thread & ((1 << wave_row_bits) - 1));
     wait_for_previous_kernel();
     allow_next_kernel();
     const TopkRow row =
@@ -68,11 +68,11 @@ struct LanesTopkKernel {
     const int k = slots.Divisor();
     WAVEKIT_NO_UNROLL
     for (int i = thread; i < k << row_bits; i += kMaxThreads) {
-      const int from = rows.step == 1 ? slots.Divide(i) : i & ((1 << row_bits) - 1);
-      const int slot = rows.step == 1 ? i - from * k : i >> row_bits;
+      const int from = rows.Step() == 1 ? slots.Divide(i) : i & ((1 << row_bits) - 1);
+      const int slot = rows.Step() == 1 ? i - from * k : i >> row_bits;
       if (first_row + from >= rows.count) continue;
       const TopkRow owner = rows.Row(first_row + from);
-      const Offsets<3> start = winners.starts(first_row + from);
+      const Offsets<3> start = winners.layout->starts(first_row + from);
       if (slot < owner.wanted) {
         const auto winner = Compact::Unpack(shared.best[from][slot]);
         winners.Write(rows, owner, start, slot, winner.key, winner.position, shared.states[from]);
@@ -106,7 +106,7 @@ struct LanesTopkKernel {
     Registers<typename Compact::Item, Kept> best;
     best.Set(Compact::Absent());
     const int lead =
-        rows.step == 1 ? misalignment<kKeyGroupWidth<Rows>>(rows.source, row.address) : 0;
+        rows.Step() == 1 ? misalignment<kKeyGroupWidth<Rows>>(rows.source, row.address) : 0;
     const int length = static_cast<int>(row.length);
     const auto load_from = [&](int position) {
       const long_index_t address = row.address + position;

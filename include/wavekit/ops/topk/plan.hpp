@@ -46,30 +46,11 @@ struct TopkShape {
   int state_bytes = 0;  // of a softmax over whole rows
 };
 
-// The kernels that a call site has compiled. Static lengths leave out those that they can't reach.
+// The kernels that a call site has compiled. A static shape leaves out those that it can't reach.
 struct TopkKernels {
-  // For an axis of this length.
-  static constexpr TopkKernels For(long_index_t length) {
-    const bool tiny = length <= kTinyTopkLength;
-    const bool few = length <= kMinWaveSize * kFewKeysPerLane;
-    const bool many = length <= kMinWaveSize * kManyKeysPerLane;
-    return {.tiny = tiny,
-            .lanes = many,
-            .few_keys = few && !tiny,
-            .many_keys = many && !few,
-            .block = !tiny,
-            .summary = !many,
-            .radix = !many};
-  }
-
-  constexpr TopkKernels operator|(const TopkKernels& other) const {
-    return {tiny || other.tiny,           lanes || other.lanes, few_keys || other.few_keys,
-            many_keys || other.many_keys, block || other.block, summary || other.summary,
-            radix || other.radix};
-  }
-
   bool tiny = true;
   bool lanes = true;
+  int kept = 0;          // the one size of TopkRegime::kLanes, or 0 for all
   bool few_keys = true;  // this and the next are the two sizes of TopkRegime::kWave
   bool many_keys = true;
   bool block = true;

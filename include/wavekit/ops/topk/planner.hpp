@@ -15,12 +15,15 @@ class TopkPlanner {
   constexpr TopkPlan Plan() const {
     TopkPlan plan;
     if (Try(tuning_.regime, plan)) return plan;
-    for (const TopkRegime regime :
-         {TopkRegime::kLanes, TopkRegime::kTiny, TopkRegime::kWave, TopkRegime::kOwnSummary,
-          TopkRegime::kStoredSummary, TopkRegime::kSample, TopkRegime::kWholeRow}) {
-      if (Suits(regime) && Try(regime, plan)) return plan;
+    // A static call compiles what suits the usual device. On another, that may merely serve.
+    for (const bool must_suit : {true, false}) {
+      for (const TopkRegime regime :
+           {TopkRegime::kLanes, TopkRegime::kTiny, TopkRegime::kWave, TopkRegime::kOwnSummary,
+            TopkRegime::kStoredSummary, TopkRegime::kSample, TopkRegime::kWholeRow,
+            TopkRegime::kRadix}) {
+        if ((!must_suit || Suits(regime)) && Try(regime, plan)) return plan;
+      }
     }
-    if (!Try(TopkRegime::kRadix, plan)) Try(TopkRegime::kWholeRow, plan);
     return plan;
   }
 

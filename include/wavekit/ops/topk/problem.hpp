@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "wavekit/ops/common/offset_map.hpp"
-#include "wavekit/ops/common/operand.hpp"
-#include "wavekit/ops/common/row_layouts.hpp"
-#include "wavekit/ops/common/row_problem.hpp"
 #include "wavekit/ops/topk/rows.hpp"
+#include "wavekit/ops/topk/winners.hpp"
+#include "wavekit/problem/operand.hpp"
+#include "wavekit/problem/row_layouts.hpp"
+#include "wavekit/problem/row_problem.hpp"
+#include "wavekit/tensor/index_map.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
 
@@ -60,48 +61,49 @@ struct TopkProblem {
   // The last has the shape of x: a forward call's ids, or a gradient's dx.
   enum Tensor { kX, kRowLengths, kValues, kIndices, kLikeX };
 
-  TopkProblem(const char* operation, Axis axis, const TensorInfo& x, const TensorInfo& row_lengths,
-              const TensorInfo& values, const TensorInfo& indices, const TensorInfo& like_x)
-      : k(length_on(values.layout, axis)),
-        packed_size(x.layout.IsPacked() ? x.layout.ElementCount() : 0) {
+  constexpr TopkProblem(Axis axis, const Layout& x, const Layout& row_lengths, const Layout& values,
+                        const Layout& indices, const Layout& like_x)
+      : rows(make_row_problem({&x, &row_lengths, &values, &indices, &like_x}, axis,
+                              RowOrder::kRowMajor)),
+        k(length_on(values, axis)),
+        packed_size(x.IsPacked() ? x.ElementCount() : 0) {}
+
+  static TopkProblem Checked(const char* operation, Axis axis, const TensorInfo& x,
+                             const TensorInfo& row_lengths, const TensorInfo& values,
+                             const TensorInfo& indices, const TensorInfo& like_x) {
     require_same_shape(operation, like_x, x);
     require_selection_of(operation, values, x, axis);
     require_same_shape(operation, indices, values);
-    rows = make_row_problem(
-        {&x.layout, &row_lengths.layout, &values.layout, &indices.layout, &like_x.layout}, axis,
-        RowOrder::kRowMajor);
+    return {axis, x.layout, row_lengths.layout, values.layout, indices.layout, like_x.layout};
   }
 
-  // From row to row, in Count of the tensors.
-  template <int Count>
-  OffsetMap<Count> Starts(Tensor first) const {
-    Dimensions<Count> chosen;
-    for (int i = 0; i < rows.across.Rank(); ++i) {
-      Dimension<Count> dimension{rows.across[i].length};
-      for (int j = 0; j < Count; ++j) dimension.strides[j] = rows.across[i].strides[first + j];
-      chosen.Append(dimension);
-    }
+  // From row to row, in some of the tensors.
+  template <class... Tensors>
+  constexpr IndexMap<sizeof...(Tensors)> Starts(Tensors... tensors) const {
+    auto chosen = rows.across.Of(tensors...);
     chosen.Merge();
-    return OffsetMap<Count>{chosen};
+    return IndexMap<sizeof...(Tensors)>{chosen};
   }
 
-  long_index_t Step(Tensor tensor) const { return rows.along.Innermost().strides[tensor]; }
+  constexpr long_index_t Step(Tensor tensor) const {
+    return rows.along.Innermost().strides[tensor];
+  }
 
-  Offsets<3> SelectedSteps() const { return {Step(kValues), Step(kIndices), Step(kLikeX)}; }
+  constexpr TopkRowsLayout RowsLayout() const {
+    return {rows.RowLength(), Step(kX), k, Starts(kX, kRowLengths)};
+  }
 
-  template <Source S, class Scoring>
-  TopkRows<S, Scoring> RowsOf(const S& source, const Scoring& scoring, bool largest,
-                              const std::int32_t* row_lengths) const {
-    return {source,
-            scoring,
-            KeyOrder<typename S::value_type>{largest},
-            rows.RowCount(),
-            rows.RowLength(),
-            Step(kX),
-            k,
-            packed_size,
-            row_lengths,
-            Starts<2>(kX)};
+  constexpr TopkWinnersLayout WinnersLayout() const {
+    return {{Step(kValues), Step(kIndices), Step(kLikeX)}, Starts(kValues, kIndices, kLikeX)};
+  }
+
+  template <Source S, class Scoring, class LayoutArgument>
+  TopkRows<S, Scoring, LayoutArgument> RowsOf(const S& source, const Scoring& scoring, bool largest,
+                                              const std::int32_t* row_lengths,
+                                              const LayoutArgument& layout) const {
+    return {source,          scoring,     KeyOrder<typename S::value_type>{largest},
+            rows.RowCount(), packed_size, row_lengths,
+            layout};
   }
 
   RowProblem<5> rows;
@@ -116,8 +118,8 @@ inline TopkProblem make_topk_problem(Context& ctx, const char* operation, const 
                                      const std::int32_t* row_lengths) {
   const Axis axis = resolve_axis(operation, "axis", axis_option, x.layout.rank);
   const TensorInfo lengths = describe_row_lengths(operation, row_lengths, x, axis);
-  const TopkProblem problem{
-      operation, axis, x, lengths, values, indices, ids != nullptr ? *ids : x};
+  const TopkProblem problem =
+      TopkProblem::Checked(operation, axis, x, lengths, values, indices, ids != nullptr ? *ids : x);
   if (ids == nullptr) require_index_range(operation, indices, problem.rows.RowLength());
   require_disjoint_winners(operation, values, indices, {&x, &lengths, ids});
   require_reachable(ctx, operation, x, lengths, values, indices);

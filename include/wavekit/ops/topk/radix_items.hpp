@@ -37,7 +37,7 @@ class RadixRow {
                           const TopkRow& row)
       : rows_(rows), items_(items), row_id_(row_id), row_(row) {
     // Groups start at aligned addresses, even where the row ends before the first of those.
-    if (rows.step == 1) head_ = -misalignment<kWidth>(rows.source, row.address) & (kWidth - 1);
+    if (rows.Step() == 1) head_ = -misalignment<kWidth>(rows.source, row.address) & (kWidth - 1);
     whole_runs_ = math::max(row.length - head_, 0) >> items.run_bits;
     read_runs_ =
         items.round == RadixRound::kAllElements ? whole_runs_ : math::min(whole_runs_, row.wanted);
@@ -61,7 +61,7 @@ class RadixRow {
     }
     long_index_t run = (first >> items_.run_bits) - 1;
     if (items_.round == RadixRound::kElementsOfBestRuns && run >= 0) {
-      run = run < read_runs_ ? items_.best_runs.Get(row_id_ * rows_.k + run) : whole_runs_;
+      run = run < read_runs_ ? items_.best_runs.Get(row_id_ * rows_.K() + run) : whole_runs_;
       // An input that changed between the steps may have left garbage in that list. A run past the
       // row's end reads nothing, provided that its position doesn't overflow.
       run &= (INT64_MAX / 2) >> items_.run_bits;

@@ -43,10 +43,10 @@ struct RadixTopkKernel : RadixTopkPlan {
     const TopkRow row = rows.Row(row_id);
     const RadixRow<Rows> row_items{rows, items, row_id, row};
     const long_index_t need = math::min(row.wanted, row_items.Count());
-    const long_index_t list_start = row_id * rows.k;
+    const long_index_t list_start = row_id * rows.K();
     const bool listing = step == passes + 1;
     // Entries past a short row's length get the worst key, and a stable sort leaves them last.
-    for (long_index_t i = need + tile * kRadixThreads + thread; listing && i < rows.k;
+    for (long_index_t i = need + tile * kRadixThreads + thread; listing && i < rows.K();
          i += long_index_t{tiles_per_row} * kRadixThreads) {
       list.Set(list_start + i, 0, 0);
     }

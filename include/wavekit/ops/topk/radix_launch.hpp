@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "wavekit/ops/common/grid.hpp"
+#include "wavekit/engine/grid.hpp"
 #include "wavekit/ops/topk/radix_kernel.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -67,10 +67,10 @@ void launch_radix_topk(Context& ctx, const TopkPlan& plan, bool sorted, const Sc
     items.round = RadixRound::kElementsOfBestRuns;
   }
   launch_radix_round(ctx, plan, scratch, rows, items, best);
-  if (sorted) best = sort_winners(ctx, rows.count, rows.k, best, spare);
+  if (sorted) best = sort_winners(ctx, rows.count, rows.K(), best, spare);
 
   // Each block of a softmax sums over its whole row's states or winners, so it takes the whole row.
-  const ListTiles tiles{rows.k, Rows::Scoring::kNormalizes ? rows.k : 1024};
+  const ListTiles tiles{rows.K(), Rows::Scoring::kNormalizes ? rows.K() : 1024};
   launch_blocks(ctx, WriteListKernel{tiles},
                 {.grid = rows.count * tiles.PerRow(),
                  .block = WriteListKernel::kMaxThreads,

@@ -8,7 +8,7 @@
 #include <cstddef>
 
 #include "wavekit/core/fast_divisor.hpp"
-#include "wavekit/ops/common/grid.hpp"
+#include "wavekit/engine/grid.hpp"
 #include "wavekit/tensor/atomic.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -39,7 +39,7 @@ struct RepeatFinder {
         (first_block + get_block_1d_id()) * kMaxThreads + get_thread_local_1d_id();
     if (id >= count) return;
     const auto [row, slot] = k.DivideWithRemainder(id);
-    const long_index_t position = slots.Position(slots.starts(row), slot, length);
+    const long_index_t position = slots.Position(slots.layout.starts(row), slot, length);
     if (position < 0) return;
     unsigned* of_row = words + row * words_per_row;
     const unsigned bit = 1U << (position % 32);

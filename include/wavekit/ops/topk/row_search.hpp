@@ -34,7 +34,7 @@ class RowSearch {
       : rows_(rows),
         address_(row.address),
         length_(static_cast<int>(row.length)),
-        contiguous_(rows.step == 1),
+        contiguous_(rows.Step() == 1),
         split_(rows.source, row.address, contiguous_ ? length_ : 0),
         selector_(shared.selector),
         parents_(&shared.whole_row),
@@ -244,7 +244,7 @@ class RowSearch {
 
   template <class Visit>
   WAVEKIT_DEVICE void ForEachSingle(const Children& singles, const Visit& visit) const {
-    const auto address_of = [&](int position) { return address_ + position * rows_.step; };
+    const auto address_of = [&](int position) { return address_ + position * rows_.Step(); };
     const auto fetch = [&](int position) {
       return rows_.source.template Fetch<1>(address_of(position));
     };

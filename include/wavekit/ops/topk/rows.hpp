@@ -6,8 +6,9 @@
 #include "wavekit/collective/candidate.hpp"
 #include "wavekit/collective/row_split.hpp"
 #include "wavekit/numeric/ordered_key.hpp"
-#include "wavekit/ops/common/offset_map.hpp"
 #include "wavekit/ops/topk/scoring.hpp"
+#include "wavekit/runtime/kernel_argument.hpp"
+#include "wavekit/tensor/index_map.hpp"
 #include "wavekit/tensor/source.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {
@@ -18,7 +19,15 @@ struct TopkRow {
   long_index_t wanted;  // k, or the length if that is less
 };
 
-template <Source S, class RowScoring>
+struct TopkRowsLayout {
+  long_index_t length;
+  long_index_t step;
+  long_index_t k;
+  IndexMap<2> starts;               // in x, and in row_lengths
+  long_index_t first_position = 0;  // indices and row_lengths count from this far before a row
+};
+
+template <Source S, class RowScoring, class LayoutArgument = Dynamic<TopkRowsLayout>>
 struct TopkRows {
   using Reader = S;
   using Scoring = RowScoring;
@@ -32,17 +41,21 @@ struct TopkRows {
   using StoredElement = Vector<typename S::stored_type, 1>;
   using StoredVector = Vector<typename S::stored_type, kWidth>;
 
+  WAVEKIT_HOST_DEVICE long_index_t Length() const { return layout->length; }
+  WAVEKIT_HOST_DEVICE long_index_t Step() const { return layout->step; }
+  WAVEKIT_HOST_DEVICE long_index_t K() const { return layout->k; }
+
   WAVEKIT_DEVICE TopkRow Row(long_index_t row) const {
-    const Offsets<2> offsets = starts(row);
-    long_index_t prefix = length;
+    const Offsets<2> offsets = layout->starts(row);
+    long_index_t prefix = Length();
     if (row_lengths != nullptr) {
-      prefix = math::min(prefix, math::max(row_lengths[offsets[1]] - first_position, 0));
+      prefix = math::min(prefix, math::max(row_lengths[offsets[1]] - layout->first_position, 0));
     }
-    return {offsets[0], prefix, math::min(k, prefix)};
+    return {offsets[0], prefix, math::min(K(), prefix)};
   }
 
   WAVEKIT_DEVICE S::value_type At(const TopkRow& row, long_index_t position) const {
-    return load_one(source, row.address + position * step);
+    return load_one(source, row.address + position * Step());
   }
 
   WAVEKIT_DEVICE Key KeyAt(const TopkRow& row, long_index_t position) const {
@@ -72,13 +85,9 @@ struct TopkRows {
   Scoring scoring;
   Order order;
   long_index_t count;
-  long_index_t length;
-  long_index_t step;
-  long_index_t k;
   long_index_t packed_size;  // every address under this is an element; 0 if x has gaps
   const std::int32_t* row_lengths;
-  OffsetMap<2> starts;              // in x, and in row_lengths
-  long_index_t first_position = 0;  // indices and row_lengths count from this far before a row
+  LayoutArgument layout;
 };
 
 }  // namespace wavekit::inline WAVEKIT_ABI::detail

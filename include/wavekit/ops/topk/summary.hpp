@@ -15,6 +15,22 @@ struct Summary : SummaryShape {
   State* states;  // of each block's part of a row, for a softmax
 };
 
+// A summary or a sample that a block makes for itself, which has one level or none, as a kernel
+// argument that is a tenth of the size.
+struct OwnSummary {
+  explicit OwnSummary(const SummaryShape& shape)
+      : run_bits(shape.level_count > 0 ? shape.levels[0].run_bits : -1),
+        keys_per_row(static_cast<int>(shape.keys_per_row)) {}
+
+  template <class Key, class State>
+  WAVEKIT_DEVICE operator Summary<Key, State>() const {
+    return {{run_bits >= 0 ? 1 : 0, {{{run_bits, 0}}}, keys_per_row, 0}, nullptr, nullptr};
+  }
+
+  int run_bits;
+  int keys_per_row;
+};
+
 template <class Rows>
 using SummaryOf = Summary<typename Rows::Key, typename Rows::State>;
 
@@ -165,8 +181,8 @@ struct SummarizeColumnsKernel {
     for (int done = part; present && done < run_length; done += kDepth * lanes) {
       const auto address_of = [&](int i) {
         const int within = math::min(done + i % kDepth * lanes, run_length - 1);
-        return row.address + first * rows.step +
-               math::min(i / kDepth * run_length + within, last) * rows.step;
+        return row.address + first * rows.Step() +
+               math::min(i / kDepth * run_length + within, last) * rows.Step();
       };
       Registers<typename Rows::StoredElement, kSummaryKeyGroup * kDepth> held;
       static_for<0, kSummaryKeyGroup * kDepth>{}(

@@ -3,8 +3,8 @@
 
 #include "wavekit/core/math.hpp"
 #include "wavekit/numeric/square_root.hpp"
-#include "wavekit/ops/common/overlap.hpp"
 #include "wavekit/ops/topk/plan.hpp"
+#include "wavekit/problem/overlap.hpp"
 #include "wavekit/runtime/scratch.hpp"
 
 namespace wavekit::inline WAVEKIT_ABI::detail {

@@ -18,7 +18,7 @@ struct TinyTopkKernel {
                                  const Winners& winners) const {
     using Key = Rows::Key;
     const int thread = get_thread_local_1d_id();
-    const int length = static_cast<int>(rows.length);
+    const int length = static_cast<int>(rows.Length());
     const auto [outer, inner] = fastest.DivideWithRemainder(thread);
     const int local_row = along_rows ? outer : inner;
     const int position = along_rows ? inner : outer;
@@ -48,8 +48,8 @@ struct TinyTopkKernel {
     }
     block_sync_lds();
 
-    if (!present || position >= rows.k) return;
-    const Offsets<3> start = winners.starts(row_id);
+    if (!present || position >= rows.K()) return;
+    const Offsets<3> start = winners.layout->starts(row_id);
     if (position >= counted) {
       winners.WriteUnused(rows, start, position);
       return;

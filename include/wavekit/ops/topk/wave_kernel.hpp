@@ -38,7 +38,7 @@ struct WaveTopkKernel {
     for (int first = 0; first < length; first += kSegment) {
       const int count = math::min(length - first, kSegment);
       auto found = SelectSegment(
-          rows, {row.address + first * rows.step, count, math::min(wanted, count)}, list, state);
+          rows, {row.address + first * rows.Step(), count, math::min(wanted, count)}, list, state);
       if (first > 0) {
         found.position += first;
         found = wave_merge_best(best, lane < math::min(wanted, count) ? found : found.Worst());
@@ -54,8 +54,8 @@ struct WaveTopkKernel {
       }
     }
 
-    if (lane >= rows.k) return;
-    const Offsets<3> start = winners.starts(row_id);
+    if (lane >= rows.K()) return;
+    const Offsets<3> start = winners.layout->starts(row_id);
     if (lane < wanted) {
       winners.Write(rows, row, start, lane, best.key, best.position, state.Total());
     } else {
@@ -72,22 +72,22 @@ struct WaveTopkKernel {
     using Key = Rows::Key;
     const int length = static_cast<int>(segment.length);
     Registers<typename Rows::StoredElement, PerLane> held;
-    const long_index_t first = segment.address + get_lane_id() * rows.step;
+    const long_index_t first = segment.address + get_lane_id() * rows.Step();
     const auto fetch = [&](auto step) {
       ForEachPresent(length, [&](int i, bool present) {
         if (present) held(i) = rows.source.template Fetch<1>(first + i * kWaveSize * step);
       });
     };
-    if (rows.step == 1) {
+    if (rows.Step() == 1) {
       fetch(Number<1>{});
     } else {
-      fetch(rows.step);
+      fetch(rows.Step());
     }
 
     Registers<Key, PerLane> keys;
     ForEachPresent(length, [&](int i, bool present) {
       typename Rows::Value value{};
-      if (present) value = rows.source.Decode(held[i], first + i * kWaveSize * rows.step)[0];
+      if (present) value = rows.source.Decode(held[i], first + i * kWaveSize * rows.Step())[0];
       const Key key = rows.order.KeyOf(value);
       keys(i) = present ? key : 0;
     });

@@ -131,8 +131,8 @@ struct WriteListKernel {
     wait_for_previous_kernel();
     const ListTiles::Tile tile = tiles.Of(first_block + get_block_1d_id());
     const TopkRow row = rows.Row(tile.row);
-    const Offsets<3> start = winners.starts(tile.row);
-    const long_index_t list_start = tile.row * rows.k;
+    const Offsets<3> start = winners.layout->starts(tile.row);
+    const long_index_t list_start = tile.row * rows.K();
     typename Rows::State normalizer{};
     if constexpr (Rows::Scoring::kNormalizes) {
       RunningState state{rows.scoring};
