@@ -19,6 +19,7 @@ void call(void* scratch, size_t bytes, const float* in, float* out, int n) {
 TEMPLATE = """
 #include <wavekit/{header}.hpp>
 namespace wk = wavekit;
+{declarations}
 void call(wk::Context& ctx, float* data[4], int64_t* integers, int m, int n{more}) {{
   const auto x = wk::make_tensor_view(static_cast<const float*>(data[0]), {{m, n}});
   const auto dy = wk::make_tensor_view(static_cast<const float*>(data[1]), {{m, n}});
@@ -33,6 +34,16 @@ STATIC_SOFTMAX = """
   const wk::Sequence<4096, 1024> shape;
   wk::softmax(ctx, wk::make_tensor_view(x.Data(), shape), wk::make_tensor_view(y.Data(), shape))"""
 
+ROW_OPERATION = """
+struct Normalize {
+  using State = float;
+  WAVEKIT_DEVICE static State Empty() { return 0; }
+  WAVEKIT_DEVICE static void Add(State& sum, float x) { sum += x; }
+  WAVEKIT_DEVICE static void Merge(State& sum, State other) { sum += other; }
+  WAVEKIT_DEVICE static void Report(State sum, float& y) { y = sum; }
+  WAVEKIT_DEVICE static void Map(State sum, float x, float& y) { y = x / sum; }
+};"""
+
 
 class Unit(NamedTuple):
     header: str
@@ -41,7 +52,10 @@ class Unit(NamedTuple):
 
     def source(self) -> str:
         more = ", wk::sharded::Communicator& comm" if self.header == "sharded" else ""
-        return TEMPLATE.format(header=self.header, statement=self.statement, more=more)
+        declarations = ROW_OPERATION if self.header == "rows" else ""
+        return TEMPLATE.format(
+            declarations=declarations, header=self.header, statement=self.statement, more=more
+        )
 
 
 ADD, MUL, MAX, NORM2 = (f"wk::ReduceTensorOp::{op}" for op in ("ADD", "MUL", "MAX", "NORM2"))
@@ -60,6 +74,12 @@ UNITS = {
     "own_operator": Unit("reduce", "wk::reduce_tensor(ctx, x, y, wk::reduce::Max{})"),
     "max_backward": Unit("reduce", f"wk::reduce_tensor_backward<{MAX}>(ctx, x, y, dy, dx)"),
     "product_backward": Unit("reduce", f"wk::reduce_tensor_backward<{MUL}>(ctx, x, y, dy, dx)"),
+    "reduce_rows": Unit(
+        "rows", "wk::reduce_rows(ctx, Normalize{}, wk::inputs(x), wk::outputs(wk::per_row(y)))"
+    ),
+    "transform_rows": Unit(
+        "rows", "wk::transform_rows(ctx, Normalize{}, wk::inputs(x), wk::outputs(y))"
+    ),
     "topk": Unit("topk", "wk::topk(ctx, x, y, index)"),
     "topk_backward": Unit("topk", "wk::topk_backward(ctx, dy, index, dx)"),
     "softmax_topk": Unit("softmax_topk", "wk::softmax_topk(ctx, x, y, index)"),

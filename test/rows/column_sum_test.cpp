@@ -60,12 +60,16 @@ TEST(ColumnSum, WorksInAnyLayout) {
 }
 
 TEST(ColumnSum, ManyRowsGoInChunksThatShareScratchMemory) {
-  for (const Trial& trial :
-       {Trial{{701, 197}, {1}, {{}, 1}}, Trial{{3, 40001}},
-        Trial{{5, 50, 512}, {2}, {{26000, 512, 1}}}, Trial{{41, 60, 52}, {1}}}) {
+  const auto scratch_bytes = [](const Trial& trial) {
     wk::Context ctx{nullptr, {.limits = {.multiprocessors = 1}}};
     check(ctx, trial);
-    EXPECT_LT(ctx.ScratchBytes(), 400'000U);
+    return ctx.ScratchBytes();
+  };
+  for (Trial trial : {Trial{{351, 197}, {1}, {{}, 1}}, Trial{{2, 40001}},
+                      Trial{{3, 50, 512}, {2}, {{26000, 512, 1}}}, Trial{{21, 60, 52}, {1}}}) {
+    const auto for_fewer_rows = scratch_bytes(trial);
+    trial.lengths[0] *= 2;
+    EXPECT_EQ(scratch_bytes(trial), for_fewer_rows);
   }
 }
 
